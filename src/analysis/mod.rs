@@ -1,0 +1,35 @@
+//! The shared analysis. Everything here is a pure function of spans, and knows no files or pages.
+//!
+//! [`analyse`] finishes one run. `summary` and `findings` describe it; `diff` and `suspects` set it beside others;
+//! `tasks`, `comparison` and `rollups` work on the summaries of a whole batch.
+
+pub mod align;
+mod calls;
+pub mod comparison;
+pub mod diff;
+pub mod drivers;
+pub mod findings;
+pub mod prices;
+pub mod report;
+pub mod rollups;
+mod statistics;
+pub mod summary;
+pub mod suspects;
+pub mod tasks;
+pub mod timing;
+pub mod tree;
+mod usage;
+
+use crate::model::Run;
+use prices::Prices;
+
+/// Turns a run's loose spans into a tree with times, counted usage and prices.
+pub fn analyse(mut run: Run, prices: &Prices) -> Run {
+    tree::repair(&mut run);
+    timing::measure(&mut run);
+    usage::count_once(&mut run);
+    calls::number(&mut run);
+    calls::mark_recovered(&mut run);
+    prices.apply(&mut run);
+    run
+}

@@ -1,0 +1,160 @@
+//! The data of the index: its long lists, and where a search has to look.
+
+use serde::Serialize;
+
+use super::chunk::WriteChunk;
+use super::run::chunk_list;
+use super::table::{Table, row};
+use super::{Embedded, links, markdown, micros};
+use crate::analysis::report::Report;
+use crate::analysis::tasks::Pair;
+use crate::model::{Map, Notice};
+use crate::redact::Text;
+
+#[derive(Serialize)]
+struct Page<'a> {
+    kind: &'static str,
+    runs: Table,
+    tasks: Option<Table>,
+    files: Table,
+    search: Table,
+    notes: Option<(&'a str, String)>,
+}
+
+row! {
+    struct RunRow<'a> {
+        page: String,
+        id: &'a str,
+        name: &'a str,
+        task: &'a str,
+        verdict: &'static str,
+        baseline: u8,
+        file: &'a str,
+        models: String,
+        /// Unix milliseconds.
+        start: u64,
+        active: Option<u64>,
+        model_calls: u64,
+        tool_calls: u64,
+        errors: usize,
+        tokens: Option<u64>,
+        usd: Option<f64>,
+        /// As on a span's row.
+        lacks: u8,
+        findings: Vec<&'static str>,
+        /// The other run's name, and the page.
+        diffs: Vec<(&'a str, String)>,
+        /// The run to compare with on the command line, and whether it is the baseline's, if that pair has no page.
+        unpaired: Option<(&'a str, bool)>,
+    }
+}
+
+row! {
+    struct TaskRow<'a> {
+        name: &'a str,
+        change: &'static str,
+        before: String,
+        after: String,
+        usd_before: Option<f64>,
+        usd_after: Option<f64>,
+        reason: &'a str,
+        page: String,
+    }
+}
+
+row! {
+    struct FileRow<'a> {
+        file: &'a str,
+        outcome: &'static str,
+        message: &'a str,
+    }
+}
+
+row! {
+    /// In the order of the runs.
+    struct SearchRow<'a> {
+        chunks: Vec<(String, u32)>,
+        dropped: &'a [Text],
+    }
+}
+
+pub fn page(report: &Report, write: WriteChunk) -> Embedded {
+    let notices = report.notices;
+    let lists: [(&str, &[Notice]); 3] =
+        [("unreadable", &notices.problems), ("warning", &notices.cautions), ("skipped", &notices.skipped)];
+    let files: Vec<_> =
+        lists.into_iter().flat_map(|(outcome, notices)| notices.iter().map(move |notice| (outcome, notice))).collect();
+    let file = |index: usize| FileRow {
+        file: &files[index].1.file,
+        outcome: files[index].0,
+        message: &files[index].1.message,
+    };
+    let searched = |index: usize| SearchRow {
+        chunks: chunk_list(&report.runs[index].chunks),
+        dropped: &report.runs[index].dropped,
+    };
+    Embedded::of(&Page {
+        kind: "index",
+        runs: runs(report, write),
+        tasks: tasks(report, write),
+        files: Table::of(files.len(), write, file),
+        search: Table::embedding(0, report.runs.len(), write, searched),
+        notes: markdown::notes(report.notes),
+    })
+}
+
+/// For each run, the others that it has a diff page with, the most telling first.
+pub fn partners(pairs: &[Pair]) -> Map<usize, Vec<(usize, Pair)>> {
+    let mut partners = Map::<usize, Vec<_>>::default();
+    pairs.iter().for_each(|&pair| partners.entry(pair.b).or_default().push((pair.a, pair)));
+    pairs.iter().for_each(|&pair| partners.entry(pair.a).or_default().push((pair.b, pair)));
+    partners
+}
+
+fn runs(report: &Report, write: WriteChunk) -> Table {
+    const MOST_DIFFS: usize = 7;
+    let (runs, partners) = (report.runs, partners(report.pairs));
+    let unpaired: Map<usize, usize> = report.pairs_without_page.iter().rev().map(|pair| (pair.b, pair.a)).collect();
+    Table::of(runs.len(), write, |index| {
+        let (run, totals) = (&runs[index], &runs[index].totals);
+        let diff = |&(other, pair): &(usize, Pair)| (&*runs[other].name, links::diff(&runs[pair.a], &runs[pair.b]));
+        RunRow {
+            page: links::run(run),
+            id: &run.id,
+            name: &run.name,
+            task: &run.about.task,
+            verdict: if run.about.passed.is_none() && run.blame.is_some() { "error" } else { run.verdict() },
+            baseline: run.is_baseline.into(),
+            file: &run.files[0],
+            models: run.model_names().join(", "),
+            start: micros(run.start) / 1000,
+            active: run.active.map(micros),
+            model_calls: totals.model_calls,
+            tool_calls: totals.tool_calls,
+            errors: run.errors,
+            tokens: totals.has_usage().then(|| totals.usage.total()),
+            usd: totals.known_usd(),
+            lacks: u8::from(totals.tokens_are_lower_bound()) | u8::from(totals.unpriced_calls > 0) << 1,
+            findings: run.findings.iter().map(|finding| finding.rule.title()).collect(),
+            diffs: partners.get(&index).into_iter().flatten().take(MOST_DIFFS).map(diff).collect(),
+            unpaired: unpaired.get(&index).map(|&other| (&*runs[other].id, runs[other].is_baseline)),
+        }
+    })
+}
+
+fn tasks(report: &Report, write: WriteChunk) -> Option<Table> {
+    let tasks = &report.comparison.as_ref()?.tasks;
+    Some(Table::of(tasks.len(), write, |index| {
+        let task = &tasks[index];
+        TaskRow {
+            name: &task.task.name,
+            change: task.change.name(),
+            before: task.before.fraction(),
+            after: task.after.fraction(),
+            usd_before: task.before.totals.known_usd(),
+            usd_after: task.after.totals.known_usd(),
+            reason: report.suspects_of(task.run).first().map_or("", |suspect| &suspect.reason),
+            page: links::main_diff(report, task.run).unwrap_or_else(|| links::run(&report.runs[task.run])),
+        }
+    }))
+}

@@ -1,0 +1,41 @@
+//! What the browser reads: the JSON embedded in each page, and the chunks that it loads on demand.
+//!
+//! `templates/assets/types.js` describes the same shapes from the other side.
+
+pub mod chunk;
+pub mod diff;
+pub mod index;
+pub mod links;
+mod markdown;
+pub mod related;
+pub mod run;
+mod strip;
+mod table;
+
+use serde::Serialize;
+
+/// JSON that is safe inside a script element.
+#[derive(Hash)]
+pub struct Embedded(String);
+
+impl Embedded {
+    /// Every `<` is escaped, not just `</`: a `<!--<script>` would also keep the element from ending.
+    pub fn of(value: &impl Serialize) -> Self {
+        Self(to_json(value).replace('<', "\\u003c"))
+    }
+}
+
+impl maud::Render for Embedded {
+    fn render_to(&self, page: &mut String) {
+        page.push_str(&self.0);
+    }
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("payloads have only string keys")
+}
+
+/// The browser counts in microseconds, which a JavaScript number holds exactly for centuries.
+fn micros(nanoseconds: u64) -> u64 {
+    nanoseconds / 1000
+}

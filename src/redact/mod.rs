@@ -1,0 +1,182 @@
+//! The only maker of publishable text.
+//!
+//! One multi-pattern search finds the places where a secret could be; a small check at each decides.
+
+mod credentials;
+mod named;
+mod text;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, Input, MatchKind};
+use regex::Regex;
+
+pub use text::Text;
+
+/// Attributes are stored as `key FIELD value RECORD`, so that their names take part in redaction.
+pub const FIELD: char = '\x1f';
+pub const RECORD: char = '\x1e';
+
+/// How much trace text is published. A later level is stricter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
+pub enum Content {
+    /// Every message, argument and result
+    #[default]
+    Full,
+    /// The start of each
+    Preview,
+    /// Structure, timing, tokens and cost only
+    None,
+}
+
+impl Content {
+    pub fn name(self) -> &'static str {
+        ["full", "preview", "none"][self as usize]
+    }
+}
+
+struct Secret {
+    range: Range<usize>,
+    kind: &'static str,
+}
+
+/// Looks at the trigger found at this range of the text.
+type Check = fn(&str, Range<usize>) -> Option<Secret>;
+
+static TRIGGERS: LazyLock<(AhoCorasick, Vec<Check>)> = LazyLock::new(|| {
+    let (patterns, checks): (Vec<&str>, Vec<Check>) = credentials::triggers().chain(named::triggers()).unzip();
+    let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(patterns);
+    (searcher.expect("the triggers are few and short"), checks)
+});
+
+#[derive(Default)]
+pub struct Redactor {
+    pub content: Content,
+    /// The user's own secrets. If a pattern has a group, only the first group is hidden.
+    pub patterns: Vec<Regex>,
+    /// What one of these matches in full is left readable.
+    pub allowed: Vec<Regex>,
+}
+
+impl Redactor {
+    const LINE_CHARS: usize = 240;
+
+    /// The text with a mark in place of each secret, and their number.
+    pub fn hide<'a>(&self, text: &'a str) -> (Cow<'a, str>, usize) {
+        let mut secrets = built_in_secrets(text);
+        for pattern in &self.patterns {
+            let found = pattern.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(0)));
+            secrets.extend(found.filter(|m| !m.is_empty()).map(|m| Secret { range: m.range(), kind: "custom" }));
+        }
+        secrets.retain(|secret| !self.allowed.iter().any(|allowed| allowed.is_match(&text[secret.range.clone()])));
+        if secrets.is_empty() {
+            return (Cow::Borrowed(text), 0);
+        }
+        secrets.sort_by_key(|secret| secret.range.start);
+        let (mut hidden, mut copied, mut count) = (String::with_capacity(text.len()), 0, 0);
+        for Secret { range, kind } in secrets {
+            if range.start >= copied {
+                hidden.extend([&text[copied..range.start], "[redacted:", kind, "]"]);
+                count += 1;
+            }
+            copied = copied.max(range.end);
+        }
+        hidden.push_str(&text[copied..]);
+        (Cow::Owned(hidden), count)
+    }
+
+    /// A name, id or code: redacted, then cut to one line with no control characters.
+    pub fn name(&self, text: &str) -> Text {
+        let text = self.hide(text).0;
+        let text = text.trim();
+        if text.len() <= Self::LINE_CHARS && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+            return Text::shared(text);
+        }
+        Text::shared(&one_line(text, Self::LINE_CHARS))
+    }
+
+    /// A file's relative path, which is never cut.
+    pub fn path(&self, path: &str) -> Text {
+        Text::shared(&self.hide(path).0.replace(|c| c != ' ' && is_unprintable(c), "\u{fffd}"))
+    }
+
+    /// A name or code that could also be free text. `--content none` keeps it only as far as it is an identifier.
+    pub fn word(&self, text: &str) -> Text {
+        if self.content != Content::None {
+            return self.name(text);
+        }
+        let (first, is_alone) = text.split_once(' ').map_or((text, true), |(first, _)| (first, false));
+        let is_identifier = first.len() <= 64
+            && run(first, |byte| byte.is_ascii_alphanumeric() || b"_-./:".contains(&byte)) == first.len();
+        let is_operation =
+            is_alone || first.contains('_') || ["GET", "POST", "PUT", "PATCH", "DELETE"].contains(&first);
+        if is_identifier && is_operation { self.name(first) } else { "(hidden)".into() }
+    }
+
+    /// A line of a prompt, argument or result, which `--content none` leaves out.
+    pub fn quote(&self, text: &str) -> Text {
+        if self.content == Content::None { Text::default() } else { self.name(text) }
+    }
+}
+
+fn built_in_secrets(text: &str) -> Vec<Secret> {
+    let (searcher, checks) = &*TRIGGERS;
+    let (mut secrets, mut from) = (Vec::new(), 0);
+    while let Some(hit) = searcher.find(Input::new(text).span(from..text.len())) {
+        let secret = checks[hit.pattern()](text, hit.range());
+        from = secret.as_ref().map_or(hit.start() + 1, |secret| secret.range.end.max(hit.end()));
+        secrets.extend(secret);
+    }
+    secrets
+}
+
+/// White space, terminal escapes, and the marks that reverse the direction of what follows.
+fn is_unprintable(c: char) -> bool {
+    c.is_whitespace() || c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The words of a text, with single spaces between them, up to `chars` characters.
+pub fn one_line(text: &str, chars: usize) -> String {
+    let words = text.split(is_unprintable).filter(|word| !word.is_empty());
+    let line: String = words.flat_map(|word| word.chars().chain([' '])).take(chars + 2).collect();
+    shorten(line.trim_end(), chars).into_owned()
+}
+
+/// At most `chars` characters, with an ellipsis if there were more.
+pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(chars) {
+        Some((cut, _)) => Cow::Owned(format!("{}…", &text[..cut])),
+        None => Cow::Borrowed(text),
+    }
+}
+
+/// The length of the leading run of bytes that pass `test`.
+fn run(text: &str, test: impl Fn(u8) -> bool) -> usize {
+    text.bytes().position(|byte| !test(byte)).unwrap_or(text.len())
+}
+
+/// Whether a word can start after `before`. JSON in a string spells a line break `\n`, a URL spells a space `%20`,
+/// and a terminal colour ends in `m`.
+fn is_word_start(before: &str) -> bool {
+    match before.as_bytes() {
+        [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] | [.., b'\\', b'u', _, _, _, _] => true,
+        [.., b'[', b'm'] | [.., b'[' | b';', b'0'..=b'9', b'm'] | [.., b'[' | b';', _, b'0'..=b'9', b'm'] => true,
+        [.., last] => !last.is_ascii_alphanumeric(),
+        [] => true,
+    }
+}
+
+/// A stand-in for a secret, as in code and documentation: `$TOKEN`, `{key}`, `<your key>`, `****`.
+fn is_placeholder(value: &str) -> bool {
+    let is_variable = |name: &str| {
+        name.starts_with(['{', '(']) || name.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_:".contains(&byte))
+    };
+    let start = value.get(..value.len().min(10)).unwrap_or_default().to_ascii_lowercase();
+    value.strip_prefix('$').is_some_and(is_variable)
+        || value.starts_with(['{', '<']) && value.ends_with(['}', '>'])
+        || ["{{", "%s", "%(", "[redacted", "your_", "your-", "your ", "xxxx"].iter().any(|mark| start.starts_with(mark))
+        || value.ends_with("...")
+        || !value.chars().any(char::is_alphanumeric)
+}

@@ -1,0 +1,73 @@
+//! Small pieces that several pages use.
+
+use maud::{Markup, html};
+
+use crate::analysis::findings::Side;
+use crate::analysis::summary::Summary;
+use crate::model::Totals;
+use crate::model::units::{self, percent, plural};
+
+/// A sentence of the analysis, in which trace text stands between backticks.
+pub fn sentence(text: &str) -> Markup {
+    html! { @for (index, piece) in text.split('`').enumerate() { @if index % 2 == 1 { code { (piece) } } @else { (piece) } } }
+}
+
+/// One figure of a page's top line. It links to what is behind it, if anything is.
+pub fn figure(label: &str, value: &str, note: &str, link: &str) -> Markup {
+    let is_words = value.starts_with(char::is_alphabetic);
+    html! {
+        div {
+            dt { (label) }
+            dd.value.unknown[is_words] { @if link.is_empty() { (value) } @else { a href=(link) { (value) } } }
+            @if !note.is_empty() { dd.note { (note) } }
+        }
+    }
+}
+
+pub fn cost_note(totals: &Totals) -> String {
+    match (totals.unpriced_calls, totals.undercounted_calls) {
+        (0, 0) => String::new(),
+        (0, calls) => format!("{} not fully logged", plural(calls, "call")),
+        (calls, _) => plural(calls, "unpriced call"),
+    }
+}
+
+pub fn tokens_note(totals: &Totals) -> String {
+    if totals.has_usage() {
+        format!("{} in, {} out", units::compact(totals.usage.input()), units::compact(totals.usage.output))
+    } else {
+        String::new()
+    }
+}
+
+/// The share of all input, cache writes included, that was read from the cache.
+pub fn cache_share(totals: &Totals) -> String {
+    if totals.has_usage() { percent(totals.usage.cache_read, totals.usage.input()) } else { "not recorded".into() }
+}
+
+pub fn verdict(run: &Summary) -> Markup {
+    html! {
+        @if run.about.passed.is_some() { span class={ "pill " (run.verdict()) } { (run.verdict()) } }
+        @else if run.blame.is_some() { span.pill.error { "ended in error" } }
+        @if run.is_baseline { span.pill { "baseline" } }
+    }
+}
+
+pub fn side(side: Side) -> Markup {
+    html! { span class={ "pill side-" (side.name()) } { (side.name()) " side" } }
+}
+
+/// Segments side by side, each with its class and its share of the width. The policy allows no inline style, so it is SVG.
+pub fn bar(offset: f64, segments: impl IntoIterator<Item = (String, f64)>) -> Markup {
+    let placed = segments.into_iter().filter(|(_, share)| *share > 0.0).scan(offset, |x, (class, share)| {
+        *x += share;
+        Some((class, *x - share, share))
+    });
+    html! {
+        svg.bar aria-hidden="true" {
+            @for (class, x, share) in placed {
+                rect class=(class) x=(format!("{:.1}%", x * 100.0)) width=(format!("{:.1}%", (share * 100.0).max(0.3))) height="100%" {}
+            }
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The pages. maud escapes all that goes into them; long lists are left to the scripts in `assets/`.
+
+mod comparison;
+pub mod diff;
+mod figures;
+pub mod index;
+mod layout;
+mod rollups;
+pub mod run;
+
+pub use layout::{ASSET_MARK, PAGE_MARK, assets};
