@@ -35,8 +35,7 @@ fn header(run: &Summary) -> Markup {
     let totals = &run.totals;
     let failed = |count: u64| if count == 0 { String::new() } else { format!("{} failed", grouped(count)) };
     let split = format!("{} model, {} tools", units::duration(run.time.model), units::duration(run.time.tools));
-    let model_calls =
-        if totals.model_calls == 0 && totals.has_usage() { "not recorded".into() } else { grouped(totals.model_calls) };
+    let model_calls = totals.known_model_calls().map_or("not recorded".into(), grouped);
     html! {
         header {
             div.title { h1 title=(run.name) { (run.name) } (figures::verdict(run)) span #running.pill.live hidden { "running" } }

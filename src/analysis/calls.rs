@@ -7,7 +7,7 @@ use crate::model::{Kind, Map, Run, Set, hash};
 struct Progress {
     step: u32,
     /// The attempt that has just failed, or 0.
-    failed_attempt: u32,
+    failed_attempt: u16,
 }
 
 /// Numbers what the log does not. A subagent's spans have the turn of the main agent, and steps of their own.
@@ -39,7 +39,7 @@ pub fn number(run: &mut Run) {
         let failed = span.failed();
         progress.failed_attempt = match span.call.as_mut().filter(|_| span.kind == Kind::Model) {
             Some(call) => {
-                call.attempt = if call.attempt > 0 { call.attempt } else { progress.failed_attempt + 1 };
+                call.attempt = if call.attempt > 0 { call.attempt } else { progress.failed_attempt.saturating_add(1) };
                 if failed { call.attempt } else { 0 }
             }
             None => 0,

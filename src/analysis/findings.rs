@@ -165,24 +165,14 @@ fn retries(run: &Run) -> Found {
 
 /// The same arguments gave the same result again and again, with little else between.
 fn repeated_call(run: &Run) -> Found {
-    const TIMES: usize = 4;
-    const MOST_BETWEEN: usize = 2;
-    // By agent and turn, and then by digest: the first row, the latest position, and the count.
-    let (mut positions, mut streaks, mut longest) = (Map::<u32, usize>::default(), Map::default(), None);
+    const TIMES: u32 = 4;
+    // For each agent and turn, its last three calls: the digest, how often it has come, and the row where it first did.
+    let (mut recent, mut longest) = (Map::<u32, [(u64, u32, u32); 3]>::default(), None);
     for (row, span) in run.of_kind(Kind::Tool).filter(|(_, span)| !span.unfinished && span.digest != 0) {
-        let owner = run.nodes[row].owner;
-        let position = *positions.entry(owner).and_modify(|position| *position += 1).or_default();
-        if streaks.len() > 4096 {
-            streaks.retain(|(owner, _), &mut (_, latest, _)| latest + MOST_BETWEEN + 1 >= positions[owner]);
-            streaks.shrink_to(4096);
-        }
-        let streak: &mut (usize, usize, usize) = streaks.entry((owner, span.digest)).or_insert((row, position, 0));
-        *streak = if position - streak.1 > MOST_BETWEEN + 1 {
-            (row, position, 1)
-        } else {
-            (streak.0, position, streak.2 + 1)
-        };
-        longest = longest.max(Some((streak.2, std::cmp::Reverse(streak.0))));
+        let recent = recent.entry(run.nodes[row].owner).or_default();
+        let (_, count, first) = recent.iter().copied().find(|call| call.0 == span.digest).unwrap_or((0, 0, row as u32));
+        *recent = [(span.digest, count + 1, first), recent[0], recent[1]];
+        longest = longest.max(Some((count + 1, std::cmp::Reverse(first as usize))));
     }
     let (count, std::cmp::Reverse(row)) = longest.filter(|(count, _)| *count >= TIMES)?;
     Some((

@@ -1,6 +1,6 @@
 //! Prices each call: by the user's config, else by what the producer was billed, else by the `genai-prices` list.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, UNIX_EPOCH};
 
 use genai_prices::{PriceRequest, Usage, UsageKey};
@@ -20,10 +20,14 @@ type Tiers = Arc<[(u64, Arc<Rates>)]>;
 /// A provider, a model and a slot of time.
 type Lookup = (Text, Text, u64);
 
+/// Lookups in the price list, with their answers.
+pub type Listed = Vec<(Lookup, Tiers)>;
+
 #[derive(Default)]
 pub struct Prices {
     configured: Map<String, Arc<Rates>>,
     listed: Mutex<Map<Lookup, Tiers>>,
+    remembered: usize,
 }
 
 /// Where one model's price comes from.
@@ -33,11 +37,23 @@ enum Source {
 }
 
 impl Prices {
-    pub fn new(configured: impl Iterator<Item = (String, Rates)>) -> Self {
-        Self {
-            configured: configured.map(|(model, rates)| (model, Arc::new(rates))).collect(),
-            listed: Mutex::default(),
+    pub fn new(configured: impl Iterator<Item = (String, Rates)>, remembered: Listed) -> Self {
+        let configured = configured.map(|(model, rates)| (model, Arc::new(rates))).collect();
+        Self { configured, remembered: remembered.len(), listed: Mutex::new(remembered.into_iter().collect()) }
+    }
+
+    /// Decodes the price list on another core, ahead of the first call that will need it.
+    pub fn prepare(&self) {
+        static STARTED: Once = Once::new();
+        if self.remembered == 0 {
+            STARTED.call_once(|| rayon::spawn(|| _ = genai_prices::Calculator::bundled()));
         }
+    }
+
+    /// All lookups so far, if any is new.
+    pub fn to_remember(&self) -> Option<Listed> {
+        let listed = lock(&self.listed);
+        (listed.len() > self.remembered).then(|| listed.clone().into_iter().collect())
     }
 
     /// Only single calls are priced: a sum of calls could fall in the wrong tier.

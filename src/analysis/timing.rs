@@ -20,7 +20,7 @@ pub fn measure(run: &mut Run) {
 
     let last_moments = stretch_containers(run);
     finish_open_spans(run, last_moments);
-    let mut children = Vec::new();
+    let mut children = Vec::with_capacity(run.children(0).count());
     for row in run.rows() {
         let span = &run.spans[row];
         let (duration, self_time) = if only_holds(span) {

@@ -1,6 +1,6 @@
 //! Counts each real request once: joins the spans that record the same one, and ignores totals on wrappers.
 
-use crate::model::{Kind, Run, Span, WarningKind};
+use crate::model::{Kind, Run, Set, Span, WarningKind};
 
 pub fn count_once(run: &mut Run) {
     let mut groups = Groups(run.rows().map(|row| row as u32).collect());
@@ -83,7 +83,9 @@ fn join_alike(run: &Run, groups: &mut Groups) {
 
 /// The earliest span of a group is the call. Each counter comes from the latest that has it: that is nearest the wire.
 fn keep_one_of_each(run: &mut Run, mut groups: Groups) {
-    let mut rows: Vec<_> = run.of_kind(Kind::Model).map(|(row, span)| (groups.find(row), span.start, row)).collect();
+    let joined: Set<usize> = run.rows().filter_map(|row| Some(groups.find(row)).filter(|&group| group != row)).collect();
+    let members = run.of_kind(Kind::Model).map(|(row, span)| (groups.find(row), span.start, row));
+    let mut rows: Vec<_> = members.filter(|&(group, _, row)| joined.contains(&group) || run.spans[row].inherited).collect();
     rows.sort_unstable();
     for group in rows.chunk_by(|a, b| a.0 == b.0) {
         let (_, start, kept) = group[0];

@@ -17,7 +17,7 @@ pub use verdicts::apply_results;
 
 use anyhow::Result;
 
-use crate::model::{About, Blob, Body, Call, Head};
+use crate::model::{About, Blob, Body, Call, Fragment, Head};
 use crate::redact::Text;
 
 pub type Load<'a> = &'a (dyn Fn(Blob) -> Result<Body> + Sync);
@@ -41,6 +41,12 @@ pub struct Member {
     pub source: usize,
     /// By span id, for calls that another thread holds too.
     pub rulings: Vec<(Text, Ruling)>,
+}
+
+impl Member {
+    pub fn new(Fragment { head, body }: Fragment, input: usize, source: usize) -> Self {
+        Self { head, body, input, source, rulings: Vec::new() }
+    }
 }
 
 #[derive(serde::Serialize)]

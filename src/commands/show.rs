@@ -116,7 +116,7 @@ fn model_calls(run: &Run, summary: &Summary, out: &mut impl Write) -> io::Result
     )?;
     for (span, call) in run.spans.iter().filter_map(|span| Some((span, span.call.as_ref()?))) {
         let [turn, step, attempt] =
-            [span.turn, span.step, call.attempt].map(|number| or_dash((number > 0).then(|| number.to_string())));
+            [span.turn, span.step, call.attempt.into()].map(|number| or_dash((number > 0).then(|| number.to_string())));
         let line = format!(
             "{turn:>4} {step:>4} {attempt:>3}{} {:>12}  {}  {}",
             figures(&span.totals()),

@@ -51,14 +51,15 @@ struct Line<'a> {
     is_meta: Str<'a>,
     is_compact_summary: Str<'a>,
     is_api_error_message: Str<'a>,
-    forked_from: Obj<Ids<'a>>,
+    forked_from: Obj<Details<'a>>,
     message: Obj<Message<'a>>,
     /// Also holds a subagent's last usage, which its own file has too.
-    tool_use_result: Obj<Ids<'a>>,
+    tool_use_result: Obj<Details<'a>>,
     /// Of a `progress` line. It embeds copies of subagent messages, which are not read.
-    data: Obj<Ids<'a>>,
+    data: Obj<Details<'a>>,
     #[serde(rename = "parentToolUseID")]
     parent_tool_use_id: Str<'a>,
+    compact_metadata: Obj<Details<'a>>,
     error: Raw<'a>,
     retry_in_ms: Num,
     retry_attempt: Num,
@@ -72,9 +73,10 @@ struct Line<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Ids<'a> {
+struct Details<'a> {
     agent_id: Str<'a>,
     session_id: Str<'a>,
+    trigger: Str<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -231,7 +233,12 @@ impl Agent {
                 self.ready = time + line.retry_in_ms.time(MILLISECOND);
             }
             ("system", "compact_boundary") => {
-                let parent = self.parent(line, time, recorder);
+                // One that the user asks for comes between turns, after any length of pause.
+                let parent = if line.compact_metadata.trigger.0 == "manual" {
+                    self.root
+                } else {
+                    self.parent(line, time, recorder)
+                };
                 let compaction = recorder.open(parent, Kind::Group, &line.uuid, "compaction", time);
                 recorder.close(compaction, time);
                 recorder.doubt(compaction, Timing::Inferred);

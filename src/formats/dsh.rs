@@ -6,7 +6,7 @@ use super::Format;
 use super::fields::{List, Num, Obj, Raw, Str, first, parse};
 use super::messages::Content;
 use super::recorder::{At, Recorder};
-use crate::input::json::{Fault, Json};
+use crate::input::json::Json;
 use crate::model::units::MILLISECOND;
 use crate::model::{Kind, Map, Place, Reported, Role, Timing, WarningKind, hash};
 use crate::redact::Text;
@@ -54,7 +54,7 @@ struct Line<'a> {
     seq: Num,
     #[serde(alias = "time0", alias = "createdAt")]
     time: Num,
-    data: Raw<'a>,
+    data: Obj<Data<'a>>,
     surface_op: Raw<'a>,
     id: Str<'a>,
     version: Num,
@@ -96,6 +96,10 @@ struct Data<'a> {
     title: Str<'a>,
     label: Str<'a>,
     inherited: Str<'a>,
+    // Of a packed row, as in `Streamed`.
+    dt: List<Num>,
+    #[serde(alias = "args")]
+    texts: List<Str<'a>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -208,7 +212,7 @@ struct Open {
     streaming: Option<At>,
     /// The step's latest request.
     request: Option<At>,
-    attempts: u32,
+    attempts: u16,
     tools: Map<u64, At>,
 }
 
@@ -232,7 +236,8 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
             session.replace(Session::new(&line, recorder)).into_iter().for_each(|ended| ended.end(recorder));
             return Ok(());
         }
-        session.get_or_insert_with(|| Session::new(&line, recorder)).event(&line, recorder)
+        session.get_or_insert_with(|| Session::new(&line, recorder)).event(&line, recorder);
+        Ok(())
     });
     session.into_iter().for_each(|session| session.end(recorder));
 }
@@ -278,16 +283,10 @@ impl Session {
         self.open.step.or(self.open.turn).unwrap_or(self.root)
     }
 
-    fn event(&mut self, line: &Line, recorder: &mut Recorder) -> Result<(), Fault> {
+    fn event(&mut self, line: &Line, recorder: &mut Recorder) {
         let (kind, time) = (line.kind.replace("compact/", "compaction/"), line.time.time(MILLISECOND));
         let is_own = line.seq.whole().unwrap_or(0) >= self.own_from;
-        if kind.ends_with("-chunks") {
-            if is_own {
-                self.packed(&line.data.object()?, time, recorder);
-            }
-            return Ok(());
-        }
-        let data: Data = line.data.object()?;
+        let data = &line.data;
         match &*kind {
             "request/header" => {
                 self.model = recorder.name(&data.header.config.model);
@@ -305,13 +304,15 @@ impl Session {
             }
             // A replacement rewrites history for the model; nothing new happened.
             _ if !is_own || line.surface_op.json().contains("replace") => {}
+            _ if kind.ends_with("-chunks") => {
+                self.packed(first_piece(&data.texts, &data.name, &data.dt, time), recorder)
+            }
             _ => {
                 let id = format!("{}seq-{}", self.prefix, line.seq.whole().unwrap_or(0));
-                self.activity(&kind, &id, &data, time, recorder);
+                self.activity(&kind, &id, data, time, recorder);
                 self.open.turn.into_iter().for_each(|turn| recorder.extend(turn, time));
             }
         }
-        Ok(())
     }
 
     fn activity(&mut self, kind: &str, id: &str, data: &Data, time: u64, recorder: &mut Recorder) {
@@ -364,7 +365,7 @@ impl Session {
             "approval/asked" => self.open.wait = Some(recorder.open(self.parent(), Kind::Wait, id, "approval", time)),
             "approval/decided" => drop(close(&mut self.open.wait, recorder)),
             "tool/call" | "tool/ptc-dispatch-start" | "tool/code-dispatch-start" => {
-                drop(self.tool_call(data, time, recorder))
+                self.tool_call(data, time, recorder)
             }
             "tool/result" | "tool/ptc-dispatch" | "tool/code-dispatch" => self.tool_result(data, time, recorder),
             "compaction/start" => {
@@ -449,7 +450,7 @@ impl Session {
             return streaming;
         }
         let (step, start) = self.open.due.take().unwrap_or((self.parent(), time));
-        self.open.attempts += 1;
+        self.open.attempts = self.open.attempts.saturating_add(1);
         let id = format!("{}-attempt-{}", recorder[step].id, self.open.attempts);
         let at = self.side_call(step, &id, [&self.provider, &self.model], start, recorder);
         recorder[at].call_mut().attempt = self.open.attempts;
@@ -471,11 +472,8 @@ impl Session {
         recorder[at].call_mut().first_token.get_or_insert(wait);
     }
 
-    fn packed(&mut self, packed: &Streamed, time: u64, recorder: &mut Recorder) {
-        if let Some(index) = packed.texts.iter().position(|text| !text.is_empty() || !packed.name.is_empty()) {
-            let gaps = packed.dt.iter().take(index).map(|gap| gap.time(MILLISECOND));
-            self.token(gaps.fold(time, u64::saturating_add), recorder);
-        }
+    fn packed(&mut self, first_piece: Option<u64>, recorder: &mut Recorder) {
+        first_piece.into_iter().for_each(|time| self.token(time, recorder));
     }
 
     fn chunk(&mut self, chunk: &Chunk, time: u64, recorder: &mut Recorder) {
@@ -506,7 +504,7 @@ impl Session {
             match () {
                 () if self.open.streaming.is_none() => break,
                 () if item.chunk.is_present => self.chunk(&item.chunk, time, recorder),
-                () => self.packed(item, time, recorder),
+                () => self.packed(first_piece(&item.texts, &item.name, &item.dt, time), recorder),
             }
         }
         let has_message = data.message.is_present || !data.content.0.is_empty();
@@ -522,7 +520,7 @@ impl Session {
         }
     }
 
-    fn tool_call(&mut self, data: &Data, time: u64, recorder: &mut Recorder) -> At {
+    fn tool_call(&mut self, data: &Data, time: u64, recorder: &mut Recorder) {
         let id = first([&data.sub_call_id, &data.call_id, &data.message.source.call_id]);
         let parent = self.open.tools.get(&hash(&data.parent_call_id)).filter(|_| !data.parent_call_id.is_empty());
         let (parent, arguments) = (parent.copied().unwrap_or(self.parent()), data.arguments.text());
@@ -531,7 +529,6 @@ impl Session {
             recorder.launch(tool, &parse::<Obj<Delegation>>(&arguments).description);
         }
         self.open.tools.insert(hash(id), tool);
-        tool
     }
 
     fn tool_result(&mut self, data: &Data, time: u64, recorder: &mut Recorder) {
@@ -554,4 +551,10 @@ impl Session {
             recorder.fail(tool, &parse::<Obj<Error>>(data.error.json()).code, &text);
         }
     }
+}
+
+/// When the first piece of a packed run that says anything came. `gaps` are between neighbours.
+fn first_piece(pieces: &[Str], tool_name: &str, gaps: &[Num], start: u64) -> Option<u64> {
+    let index = pieces.iter().position(|piece| !piece.is_empty() || !tool_name.is_empty())?;
+    Some(gaps.iter().take(index).map(|gap| gap.time(MILLISECOND)).fold(start, u64::saturating_add))
 }

@@ -286,11 +286,6 @@ impl<'a> Raw<'a> {
     pub fn text(self) -> Cow<'a, str> {
         if self.json().starts_with('"') { parse::<Str>(self.json()).0 } else { self.json().into() }
     }
-
-    /// The object in it. Unlike [`parse`], this fails on what cannot be read at all, such as nesting past the limit.
-    pub fn object<T: Deserialize<'a> + Default>(self) -> serde_json::Result<T> {
-        self.0.map_or(Ok(T::default()), |raw| Ok(serde_json::from_str::<Obj<T>>(raw.get())?.fields))
-    }
 }
 
 impl<T> From<T> for Obj<T> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::fields::{Str, parse};
+use super::fields::Str;
 use super::{FORMATS, Format};
 use crate::input::json::{Damage, Fault, Json};
 
@@ -73,8 +73,11 @@ fn survey(opening: &str, unknown: &mut Unknown) -> Option<&'static Format> {
                 return json.skip();
             }
             shape.fields.push((key.to_owned(), String::new()));
-            stop_if_known(&shape)?;
-            let value = json.raw(|raw| if raw.len() < 100 { parse::<Str>(raw).to_string() } else { String::new() })?;
+            // An array or object may be too large to look at, and its key is enough.
+            if matches!(json.peek(), Some(b'{' | b'[')) {
+                return stop_if_known(&shape).and_then(|()| json.skip());
+            }
+            let value: String = json.value(|record| Ok(record.parse::<Str>()?.chars().take(100).collect()))?;
             shape.fields.last_mut().into_iter().for_each(|field| field.1.clone_from(&value));
             stop_if_known(&shape)
         })?;

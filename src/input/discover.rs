@@ -18,6 +18,8 @@ pub struct InputFile {
     pub size: u64,
     /// Changes when the file does.
     pub stamp: u64,
+    /// It could change again without its stamp changing.
+    pub is_fresh: bool,
 }
 
 #[derive(Default)]
@@ -59,8 +61,14 @@ pub fn list(inputs: &[PathBuf], excluded: &[PathBuf], site_mark: &str) -> Result
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry)) {
             match entry.map(|entry| (entry.path().metadata(), entry.into_path())) {
                 Ok((Ok(metadata), path)) if metadata.is_file() => {
-                    let file =
-                        InputFile { name: name(&path), input, size: metadata.len(), stamp: stamp(&metadata), path };
+                    let file = InputFile {
+                        name: name(&path),
+                        input,
+                        size: metadata.len(),
+                        stamp: stamp(&metadata),
+                        is_fresh: changed_just_now(&metadata),
+                        path,
+                    };
                     let last = file.name.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
                     let is_notes = last == "notes.md" || last.ends_with(".notes.md");
                     if is_notes { listing.notes.push(file) } else { listing.files.push(file) }
@@ -107,9 +115,9 @@ pub fn stamp(metadata: &Metadata) -> u64 {
     hash((metadata.len(), metadata.modified().ok(), identity))
 }
 
-/// Whether the file could change again without its time changing. File times advance in ticks, of up to 2 s.
-pub fn changed_just_now(path: &Path) -> bool {
-    let Ok(modified) = path.metadata().and_then(|metadata| metadata.modified()) else { return true };
+/// File times advance in ticks, of up to 2 s.
+fn changed_just_now(metadata: &Metadata) -> bool {
+    let Ok(modified) = metadata.modified() else { return true };
     let is_coarse = modified.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|time| time.subsec_nanos() == 0);
     modified.elapsed().is_ok_and(|age| age < Duration::from_millis(if is_coarse { 2000 } else { 16 }))
 }

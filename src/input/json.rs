@@ -7,7 +7,6 @@ use std::io::{ErrorKind, Read};
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::value::RawValue;
 
 use super::repair;
 
@@ -64,6 +63,11 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
+    /// The value's text. This is twice as fast as parsing it into a `RawValue`.
+    pub fn raw(&mut self) -> Result<&'a str, Fault> {
+        self.parse::<IgnoredAny>().map(|_| &self.text[..self.length.unwrap_or(0)])
+    }
+
     /// Call this before anything else: if the window was too small, the reader is called again.
     pub fn parse<T: Deserialize<'a>>(&mut self) -> Result<T, Fault> {
         let mut values = serde_json::Deserializer::from_str(self.text).into_iter();
@@ -134,7 +138,7 @@ impl<'r> Json<'r> {
     }
 
     fn read_block(&mut self) {
-        let size = (self.block.len() * 4).clamp(16 << 10, 256 << 10);
+        let size = (self.block.len() * 4).clamp(32 << 10, 256 << 10);
         self.block.clear();
         self.block.reserve(size);
         match self.source.by_ref().take(size as u64).read_to_end(&mut self.block) {
@@ -237,7 +241,7 @@ impl<'r> Json<'r> {
     }
 
     pub fn raw<T>(&mut self, mut read: impl FnMut(&str) -> T) -> Result<T, Fault> {
-        self.value(|record| Ok(read(record.parse::<&RawValue>()?.get())))
+        self.value(|record| Ok(read(record.raw()?)))
     }
 
     pub fn skip(&mut self) -> Result<(), Fault> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use regex::{Regex, RegexBuilder};
+use regex::{Captures, Regex, RegexBuilder};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -41,9 +41,10 @@ static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Replaces temp folders, loopback ports, UUIDs and times.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    // Most targets hold nothing of the sort, and a small input then never pays for compiling the pattern.
-    let may_match = text.bytes().any(|byte| byte.is_ascii_digit()) || text.contains("/tmp/") || text.contains("/T");
-    if may_match || text.contains("Temp") { VOLATILE.replace_all(text, "~") } else { Cow::Borrowed(text) }
+    if !VOLATILE.is_match(text) {
+        return Cow::Borrowed(text);
+    }
+    VOLATILE.replace_all(text, |found: &Captures| if found[0].ends_with('/') { "…/" } else { "…" })
 }
 
 /// Makes paths under the working folder relative to it.

@@ -127,9 +127,9 @@ pub struct Call {
     /// Dollars that the producer says it was billed.
     pub billed: Option<f64>,
     /// Counts from 1. The analysis numbers what the log does not.
-    pub attempt: u32,
+    pub attempt: u16,
     /// A hash of the instrumentation that recorded the call; 0 if unknown.
-    pub scope: u64,
+    pub scope: u32,
     #[serde(skip)]
     pub rates: Option<Arc<Rates>>,
 }

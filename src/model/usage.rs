@@ -159,6 +159,11 @@ impl Totals {
         self.tokens_are_lower_bound() || self.unpriced_calls > 0
     }
 
+    /// Unless the log has tokens but not the calls that used them.
+    pub fn known_model_calls(&self) -> Option<u64> {
+        (self.model_calls > 0 || !self.has_usage()).then_some(self.model_calls)
+    }
+
     /// The cost in dollars, unless no call has a price.
     pub fn known_usd(&self) -> Option<f64> {
         (self.priced_calls > 0).then(|| self.cost.usd())

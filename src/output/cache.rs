@@ -72,11 +72,7 @@ impl<'s> Cache<'s> {
     /// The site's lock also guards its cache.
     pub fn open(site: &'s Site, settings: u64, start_afresh: bool) -> Self {
         let folder = make_folder(&site.root);
-        let read = |folder: &PathBuf| {
-            let bytes = fs::read(folder.join("index")).ok()?;
-            let (index, checksum) = bytes.split_last_chunk()?;
-            postcard::from_bytes::<Index>(Some(index).filter(|index| xxh3_64(index).to_le_bytes() == *checksum)?).ok()
-        };
+        let read = |folder: &PathBuf| unseal::<Index>(&fs::read(folder.join("index")).ok()?);
         let old = folder.as_ref().and_then(read).filter(|index| index.settings == settings && !start_afresh);
         if let Some(folder) = folder.as_ref().filter(|_| old.is_none()) {
             let _ = fs::remove_file(folder.join("index"));
@@ -104,11 +100,7 @@ impl<'s> Cache<'s> {
     }
 
     pub fn recall<T: DeserializeOwned>(&self, key: u64) -> Option<T> {
-        let entry = self
-            .old
-            .entries
-            .get(&key)
-            .filter(|entry| entry.blobs.iter().all(|&blob| self.store.extent(blob).is_some()))?;
+        let entry = self.old.entries.get(&key).filter(|entry| entry.blobs.iter().all(|&blob| self.store.has(blob)))?;
         let result = self.store.get(entry.result).ok()?;
         self.keep(&entry.files)?;
         lock(&self.used).insert(key, entry.clone());
@@ -141,23 +133,19 @@ impl<'s> Cache<'s> {
         }
         let live: Set<Blob> =
             entries.values().flat_map(|entry| entry.blobs.iter().copied().chain([entry.result])).collect();
-        let extents =
-            |store: &Store| live.iter().filter_map(|&blob| Some((blob, store.extent(blob)?))).collect::<Vec<_>>();
-        let mut index =
-            Index { settings: self.old.settings, entries, extents: extents(&self.store), stamps: Map::default() };
-        if self.store.file_size() > 2 * index.extents.iter().map(|(_, (_, length))| length).sum::<u64>() + (1 << 20) {
+        let (extents, length) = self.store.settle(&live);
+        let mut index = Index { settings: self.old.settings, entries, extents, stamps: Map::default() };
+        if length > 2 * index.extents.iter().map(|(_, (_, length))| length).sum::<u64>() + (1 << 20) {
             let compact = Store::in_file(File::create(folder.join("store.new")).ok(), Vec::new());
             for bytes in live.iter().filter_map(|&blob| self.store.get_bytes(blob).ok()) {
-                compact.put_bytes(bytes.to_vec());
+                compact.put_bytes(&bytes);
             }
-            index.extents = extents(&compact);
+            index.extents = compact.settle(&live).0;
             drop((compact, self.store));
             let _ = fs::rename(folder.join("store.new"), folder.join("store"));
         }
         index.stamps = site.kept().iter().map(|(path, kept)| (path.clone(), kept.stamp)).collect();
-        let mut bytes = postcard::to_stdvec(&index).unwrap_or_default();
-        bytes.extend(xxh3_64(&bytes).to_le_bytes());
-        let _ = fs::write(folder.join("index"), bytes);
+        let _ = fs::write(folder.join("index"), seal(&index));
     }
 }
 
@@ -194,16 +182,32 @@ impl Job<'_> {
     }
 }
 
-/// The site's own cache folder, which only the user can enter.
+/// A value's bytes with their checksum.
+pub fn seal(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = postcard::to_stdvec(value).unwrap_or_default();
+    bytes.extend(xxh3_64(&bytes).to_le_bytes());
+    bytes
+}
+
+pub fn unseal<T: DeserializeOwned>(sealed: &[u8]) -> Option<T> {
+    let (bytes, checksum) = sealed.split_last_chunk()?;
+    (xxh3_64(bytes).to_le_bytes() == *checksum).then(|| postcard::from_bytes(bytes).ok())?
+}
+
+pub fn make_private_folder(path: &Path) -> std::io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// The site's own cache folder.
 fn make_folder(site: &Path) -> Option<PathBuf> {
     let (home, site) = (home()?, site.canonicalize().ok()?);
     let folder = home.join(format!("{:016x}", hash(site.as_os_str().as_encoded_bytes())));
     if !folder.join("site").exists() {
         evict(&home);
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&folder).ok()?;
+        make_private_folder(&folder).ok()?;
         fs::write(folder.join("site"), site.to_string_lossy().as_bytes()).ok()?;
     }
     Some(folder)

@@ -49,7 +49,7 @@ pub fn write_runs(runs: &[Summary], out: &mut dyn Write) -> io::Result<()> {
                 inert(&run.files[0]),
             ),
             (inert(&run.model_names().join(" ")).into_owned(), iso_time(run.start), run.active.map(milliseconds)),
-            [totals.model_calls, totals.failed_model_calls, totals.tool_calls, totals.failed_tool_calls],
+            (totals.known_model_calls(), totals.failed_model_calls, totals.tool_calls, totals.failed_tool_calls),
             [usage.input(), usage.cache_read, usage.cache_write(), usage.output]
                 .map(|tokens| totals.has_usage().then_some(tokens)),
             (totals.known_usd(), totals.cost_is_lower_bound(), links::run(run)),

@@ -6,6 +6,7 @@ pub mod csv;
 pub mod live;
 pub mod markdown;
 mod ownership;
+pub mod price_memo;
 pub mod site;
 pub mod store;
 

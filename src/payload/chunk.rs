@@ -6,7 +6,8 @@
 use std::cell::RefCell;
 use std::fmt::Write;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::Engine;
+use base64::engine::{Simd, general_purpose};
 use libdeflater::{CompressionLvl, Compressor};
 
 use super::markdown;
@@ -33,7 +34,7 @@ pub fn script(name: &str, content: &str) -> String {
         let length = compressor.zlib_compress(content.as_bytes(), &mut packed).expect("the bound is enough");
         let mut script = String::with_capacity(length / 3 * 4 + 64);
         script.extend(["tracesite(\"", name, "\",\""]);
-        BASE64_STANDARD.encode_string(&packed[..length], &mut script);
+        Simd::standard(general_purpose::PAD).encode_string(&packed[..length], &mut script);
         script + "\")\n"
     })
 }
@@ -56,14 +57,15 @@ pub struct ChunkWriter<'a> {
 
 impl<'a> ChunkWriter<'a> {
     pub fn new(write: WriteChunk<'a>) -> Self {
-        Self { write, names: Vec::new(), content: String::new(), parts: 0 }
+        Self { write, names: Vec::new(), content: String::with_capacity(32 << 10), parts: 0 }
     }
 
     pub fn add(&mut self, part: &Part) -> PartRef {
         let is_prose = matches!(part.role, Role::User | Role::Assistant | Role::Reasoning);
         let markup = is_prose.then(|| markdown::tokens(part.text)).flatten();
-        let _ = write!(self.content, "{}\0", part.slot);
+        let slot = part.slot.to_string();
         for field in [
+            &slot,
             part.span,
             role_name(part.role),
             part.label,

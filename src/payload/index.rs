@@ -34,7 +34,7 @@ row! {
         /// Unix milliseconds.
         start: u64,
         active: Option<u64>,
-        model_calls: u64,
+        model_calls: Option<u64>,
         tool_calls: u64,
         errors: usize,
         tokens: Option<u64>,
@@ -129,7 +129,7 @@ fn runs(report: &Report, write: WriteChunk) -> Table {
             models: run.model_names().join(", "),
             start: micros(run.start) / 1000,
             active: run.active.map(micros),
-            model_calls: totals.model_calls,
+            model_calls: totals.known_model_calls(),
             tool_calls: totals.tool_calls,
             errors: run.errors,
             tokens: totals.has_usage().then(|| totals.usage.total()),

@@ -32,7 +32,9 @@ impl maud::Render for Embedded {
 }
 
 fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("payloads have only string keys")
+    let mut bytes = Vec::with_capacity(16 << 10);
+    serde_json::to_writer(&mut bytes, value).expect("payloads have only string keys");
+    String::from_utf8(bytes).expect("JSON is UTF-8")
 }
 
 /// The browser counts in microseconds, which a JavaScript number holds exactly for centuries.

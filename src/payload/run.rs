@@ -69,7 +69,7 @@ row! {
 
 /// The requested and the answering model, attempt, finish reason, first token, tokens by class, reasoning tokens, the
 /// call's own dollars, and the row of the turn or agent that made it.
-type CallCells<'a> = (&'a str, &'a str, u32, &'a str, Option<u64>, Option<[u64; 5]>, Option<u64>, Option<f64>, u32);
+type CallCells<'a> = (&'a str, &'a str, u16, &'a str, Option<u64>, Option<[u64; 5]>, Option<u64>, Option<f64>, u32);
 
 /// What the rows before a given one add up to. A subtree's total is the difference of two of these.
 #[derive(Clone, Copy, Default)]
@@ -135,7 +135,9 @@ pub fn target(span: &Span) -> &str {
 
 fn spans(run: &Run, timeline: &Timeline, origin: u64, write: WriteChunk) -> Table {
     // Only spans with a call add anything, so the sums are kept for those alone.
-    let (mut paying, mut sums) = (Vec::new(), vec![Running::default()]);
+    let calls = run.spans.iter().filter(|span| span.call.is_some()).count();
+let (mut paying, mut sums) = (Vec::with_capacity(calls), Vec::with_capacity(calls + 1));
+sums.push(Running::default());
     // The row whose times each span is drawn against: its outermost turn, else the root.
     let mut axes = vec![0; run.spans.len()];
     for (row, span) in run.spans.iter().enumerate() {

@@ -31,50 +31,63 @@ impl Strip {
         let at = |time: u64| micros(timeline.offset(time));
         let length = Some(micros(timeline.length)).filter(|&length| length > 0)?;
         let lane = |spans: &mut dyn Iterator<Item = (usize, &Span)>| {
-            let mut bars: Vec<_> = spans.map(|(row, span)| (at(span.start), at(span.end), row)).collect();
-            bars.sort_unstable();
-            if bars.len() > MOST_POINTS {
-                bars.dedup_by(|next, kept| {
-                    let joins = next.0 <= kept.0 + length / MOST_POINTS as u64;
-                    kept.1 = if joins { kept.1.max(next.1) } else { kept.1 };
-                    joins
-                });
+            let mut bars = Vec::new();
+            for (row, span) in spans {
+                bars.push((at(span.start), at(span.end), row));
+                if bars.len() > 8 * MOST_POINTS {
+                    join_neighbours(&mut bars, length);
+                }
             }
+            join_neighbours(&mut bars, length);
             bars
         };
         let is_main =
             |row: usize| run.spans[run.nodes[run.nodes[row].agent as usize].agent as usize].kind != Kind::Tool;
         let prompts = run.of_kind(Kind::Model).filter(|&(row, span)| !span.aside && is_main(row));
-        let mut context: Vec<_> = prompts
-            .filter_map(|(_, span)| {
-                span.usage().map(|usage| (at(span.start), usage.cache_read, usage.input() - usage.cache_read))
-            })
-            .collect();
+        let prompt = |(_, span): (usize, &Span)| span.usage().map(|usage| (at(span.start), usage.cache_read, usage.input() - usage.cache_read));
+        let mut context = thinned(prompts.filter_map(prompt));
         context.sort_unstable();
-        let mut payments: Vec<_> =
-            run.spans.iter().filter_map(|span| Some((at(span.end), span.call.as_ref()?.cost()?))).collect();
-        payments.sort_unstable();
-        let mut spent = Money(0);
-        let pay = |(time, cost): (u64, Money)| {
-            spent += cost;
-            (time, spent.usd())
-        };
+        let mut payments: Vec<_> = run.spans.iter().filter(|span| span.call.is_some()).collect();
+        payments.sort_by_key(|span| span.end);
+        let payments = payments.iter().filter_map(|span| Some((span.end, span.call.as_ref()?.cost()?)));
+        let spent = payments.scan(Money(0), |spent, (time, cost)| {
+            *spent += cost;
+            Some((at(time), spent.usd()))
+        });
         let errors = run.spans.iter().enumerate().filter(|(_, span)| span.failed() && span.is_call());
         Some(Self {
             length,
             model: lane(&mut run.of_kind(Kind::Model)),
             tools: lane(&mut TimeSplit::working_tools(run)),
-            context: thinned(context),
-            cost: thinned(payments.into_iter().map(pay).collect()),
-            errors: thinned(errors.map(|(row, span)| (at(span.end), row)).collect()),
-            gaps: thinned(timeline.gaps().map(|(offset, idle)| (micros(offset), micros(idle))).collect()),
+            context,
+            cost: thinned(spent),
+            errors: thinned(errors.map(|(row, span)| (at(span.end), row))),
+            gaps: thinned(timeline.gaps().map(|(offset, idle)| (micros(offset), micros(idle)))),
         })
     }
 }
 
+/// Sorts bars and, if there are too many, joins those that start close together.
+fn join_neighbours(bars: &mut Vec<(u64, u64, usize)>, length: u64) {
+    bars.sort_unstable();
+    if bars.len() > MOST_POINTS {
+        bars.dedup_by(|next, kept| {
+            let joins = next.0 <= kept.0 + length / MOST_POINTS as u64;
+            kept.1 = if joins { kept.1.max(next.1) } else { kept.1 };
+            joins
+        });
+    }
+}
+
 /// Evenly spaced points, ending with the last.
-fn thinned<T>(points: Vec<T>) -> Vec<T> {
-    let stride = points.len().div_ceil(MOST_POINTS).max(1);
-    let skipped = points.len().saturating_sub(1) % stride;
-    points.into_iter().skip(skipped).step_by(stride).collect()
+fn thinned<T: Copy>(points: impl Iterator<Item = T>) -> Vec<T> {
+    let (mut kept, mut stride, mut last) = (Vec::new(), 1, None);
+    for (index, point) in points.enumerate() {
+        last = (index % stride > 0).then_some(point);
+        kept.extend(last.is_none().then_some(point));
+        if kept.len() > MOST_POINTS {
+            (kept, stride) = (kept.into_iter().step_by(2).collect(), stride * 2);
+        }
+    }
+    kept.into_iter().chain(last).collect()
 }

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::chunk::{self, WriteChunk};
 use super::to_json;
 
-const EMBEDDED_ROWS: usize = 500;
+const EMBEDDED_ROWS: usize = 120;
 const BLOCK_ROWS: usize = 4000;
 
 pub trait Row: Serialize {

@@ -9,7 +9,7 @@ use super::{Progress, Settings};
 use crate::analysis::analyse;
 use crate::assembly::{self, Member, Plan};
 use crate::formats::{Harvest, Keep, Reading, read_file};
-use crate::input::discover::{self, InputFile, Listing, changed_just_now};
+use crate::input::discover::{self, InputFile, Listing};
 use crate::input::{read_text, results};
 use crate::model::units::plural;
 use crate::model::{Map, Notice, Notices, Run, hash};
@@ -123,13 +123,7 @@ impl<'a> Batch<'a> {
         };
         let mut members = Vec::with_capacity(harvests.iter().map(|harvest| harvest.fragments.len()).sum());
         for (source, harvest) in harvests.into_iter().enumerate() {
-            let member = |fragment: crate::model::Fragment| Member {
-                head: fragment.head,
-                body: fragment.body,
-                input: files[source].input,
-                source,
-                rulings: Vec::new(),
-            };
+let member = |fragment| Member::new(fragment, files[source].input, source);
             members.extend(harvest.fragments.into_iter().map(member));
             notices.absorb(harvest.notices);
         }
@@ -145,7 +139,8 @@ impl<'a> Batch<'a> {
         if let Some(harvest) = self.cache.recall(key) {
             return Ok(harvest);
         }
-        self.cache.run((!changed_just_now(&file.path)).then_some(key), |job| {
+        self.settings.prices.prepare();
+        self.cache.run((!file.is_fresh).then_some(key), |job| {
             let (redactor, write) = (&self.settings.redactor, |name, content: &str| job.write_chunk(name, content));
             let keep =
                 if job.has_site() && redactor.content != Content::None { Keep::Chunks(&write) } else { Keep::Nothing };

@@ -8,6 +8,7 @@ use crate::analysis::prices::Prices;
 use crate::config::Config;
 use crate::input::discover::stamp;
 use crate::model::hash;
+use crate::output::price_memo;
 use crate::redact::{Content, Redactor};
 
 pub struct Settings {
@@ -18,23 +19,27 @@ pub struct Settings {
     pub reading_key: u64,
     /// A hash of the whole config.
     pub key: u64,
+    program: u64,
 }
 
 impl Settings {
     pub fn load(path: Option<&Path>, content: Content) -> Result<Self> {
         let config = Config::load(path)?;
-        let program = std::env::current_exe().and_then(std::fs::metadata).map(|metadata| stamp(&metadata)).ok();
+        let binary = std::env::current_exe().and_then(std::fs::metadata).map(|metadata| stamp(&metadata)).ok();
+        let program = hash((env!("CARGO_PKG_VERSION"), binary));
         Ok(Self {
             redactor: config.redactor(content)?,
-            prices: Prices::new(config.rates()),
-            reading_key: hash((
-                env!("CARGO_PKG_VERSION"),
-                program,
-                content,
-                format!("{:?}{:?}", config.redact, config.verdicts),
-            )),
+            prices: Prices::new(config.rates(), price_memo::load(program)),
+            program,
+            reading_key: hash((program, content, format!("{:?}{:?}", config.redact, config.verdicts))),
             key: hash(format!("{config:?}")),
             config,
         })
+    }
+}
+
+impl Drop for Settings {
+    fn drop(&mut self) {
+        self.prices.to_remember().and_then(|listed| price_memo::save(self.program, listed));
     }
 }

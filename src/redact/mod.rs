@@ -7,10 +7,10 @@ mod named;
 mod text;
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Range, RangeBounds};
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, Input, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 use regex::Regex;
 
 pub use text::Text;
@@ -45,11 +45,25 @@ struct Secret {
 /// Looks at the trigger found at this range of the text.
 type Check = fn(&str, Range<usize>) -> Option<Secret>;
 
-static TRIGGERS: LazyLock<(AhoCorasick, Vec<Check>)> = LazyLock::new(|| {
-    let (patterns, checks): (Vec<&str>, Vec<Check>) = credentials::triggers().chain(named::triggers()).unzip();
-    let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(patterns);
-    (searcher.expect("the triggers are few and short"), checks)
-});
+struct Search(AhoCorasick, Vec<Check>);
+
+impl Search {
+    fn new(lengths: impl RangeBounds<usize>, is_vectorised: bool) -> Self {
+        let triggers = credentials::triggers().chain(named::triggers()).filter(|(text, _)| lengths.contains(&text.len()));
+        let (patterns, checks): (Vec<_>, _) = triggers.unzip();
+        let mut builder = AhoCorasick::builder();
+        builder.match_kind(MatchKind::LeftmostFirst).kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(is_vectorised);
+        Self(builder.build(patterns).expect("the triggers are short"), checks)
+    }
+
+    /// The vectorised search takes at most 64 patterns, and looks at as many bytes of each as the shortest has. Two
+    /// such searches are four times as fast as one, except on text too short to fill a vector.
+    fn for_text(text: &str) -> &'static [Self] {
+        static PLAIN: LazyLock<[Search; 1]> = LazyLock::new(|| [Search::new(.., false)]);
+        static VECTORISED: LazyLock<[Search; 2]> = LazyLock::new(|| [Search::new(4.., true), Search::new(..4, true)]);
+        if text.len() < 48 { &*PLAIN } else { &*VECTORISED }
+    }
+}
 
 #[derive(Default)]
 pub struct Redactor {
@@ -62,6 +76,7 @@ pub struct Redactor {
 
 impl Redactor {
     const LINE_CHARS: usize = 240;
+    const QUOTE_CHARS: usize = 140;
 
     /// The text with a mark in place of each secret, and their number.
     pub fn hide<'a>(&self, text: &'a str) -> (Cow<'a, str>, usize) {
@@ -74,7 +89,8 @@ impl Redactor {
         if secrets.is_empty() {
             return (Cow::Borrowed(text), 0);
         }
-        secrets.sort_by_key(|secret| secret.range.start);
+        // Of two that start together, the more telling kind names the mark.
+        secrets.sort_by_key(|secret| (secret.range.start, matches!(secret.kind, "secret" | "api-key")));
         let (mut hidden, mut copied, mut count) = (String::with_capacity(text.len()), 0, 0);
         for Secret { range, kind } in secrets {
             if range.start >= copied {
@@ -89,12 +105,19 @@ impl Redactor {
 
     /// A name, id or code: redacted, then cut to one line with no control characters.
     pub fn name(&self, text: &str) -> Text {
+        self.line(text, Self::LINE_CHARS)
+    }
+
+    fn line(&self, text: &str, chars: usize) -> Text {
+        if text.is_empty() {
+            return Text::default();
+        }
         let text = self.hide(text).0;
         let text = text.trim();
-        if text.len() <= Self::LINE_CHARS && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        if text.len() <= chars && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
             return Text::shared(text);
         }
-        Text::shared(&one_line(text, Self::LINE_CHARS))
+        Text::shared(&one_line(text, chars))
     }
 
     /// A file's relative path, which is never cut.
@@ -117,17 +140,19 @@ impl Redactor {
 
     /// A line of a prompt, argument or result, which `--content none` leaves out.
     pub fn quote(&self, text: &str) -> Text {
-        if self.content == Content::None { Text::default() } else { self.name(text) }
+        if self.content == Content::None { Text::default() } else { self.line(text, Self::QUOTE_CHARS) }
     }
 }
 
 fn built_in_secrets(text: &str) -> Vec<Secret> {
-    let (searcher, checks) = &*TRIGGERS;
-    let (mut secrets, mut from) = (Vec::new(), 0);
-    while let Some(hit) = searcher.find(Input::new(text).span(from..text.len())) {
-        let secret = checks[hit.pattern()](text, hit.range());
-        from = secret.as_ref().map_or(hit.start() + 1, |secret| secret.range.end.max(hit.end()));
-        secrets.extend(secret);
+    let mut secrets = Vec::new();
+    for Search(searcher, checks) in Search::for_text(text) {
+        let mut from = 0;
+        while let Some(hit) = searcher.find(Input::new(text).span(from..text.len())) {
+            let secret = checks[hit.pattern()](text, hit.range());
+            from = secret.as_ref().map_or(hit.start() + 1, |secret| secret.range.end.max(hit.end()));
+            secrets.extend(secret);
+        }
     }
     secrets
 }
@@ -139,14 +164,20 @@ fn is_unprintable(c: char) -> bool {
 
 /// The words of a text, with single spaces between them, up to `chars` characters.
 pub fn one_line(text: &str, chars: usize) -> String {
-    let words = text.split(is_unprintable).filter(|word| !word.is_empty());
-    let line: String = words.flat_map(|word| word.chars().chain([' '])).take(chars + 2).collect();
+    let mut line = String::with_capacity(text.len().min(chars + 8));
+    // No character is longer than four bytes.
+    for word in text.split(is_unprintable).filter(|word| !word.is_empty()) {
+        line.extend([&word[..word.floor_char_boundary(4 * chars + 4)], " "]);
+        if line.len() > chars + 1 && line.chars().count() > chars + 1 {
+            break;
+        }
+    }
     shorten(line.trim_end(), chars).into_owned()
 }
 
 /// At most `chars` characters, with an ellipsis if there were more.
 pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
-    match text.char_indices().nth(chars) {
+    match (text.len() > chars).then(|| text.char_indices().nth(chars)).flatten() {
         Some((cut, _)) => Cow::Owned(format!("{}…", &text[..cut])),
         None => Cow::Borrowed(text),
     }

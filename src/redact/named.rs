@@ -152,6 +152,10 @@ fn is_name_byte(byte: u8) -> bool {
 
 fn named_value(text: &str, hit: Range<usize>) -> Option<Secret> {
     const LONGEST_NAME: usize = 80;
+    // Traces are full of token counts.
+    if ["okens", "oken_count"].iter().any(|count| text[hit.start..].starts_with(count)) {
+        return None;
+    }
     let trigger_end = hit.start + text[hit.clone()].trim_end_matches('=').len();
     let end = trigger_end + run(&text[trigger_end..text.floor_char_boundary(trigger_end + LONGEST_NAME)], is_name_byte);
     // Most triggers are words in prose, and the next character already tells.

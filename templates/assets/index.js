@@ -53,7 +53,7 @@ function runsSection(table) {
     { title: "Models", classes: "grow wider soft", key: (run) => run.models, cell: (run) => el("span", "", run.models) },
     { title: "Started", classes: "date wider soft", key: (run) => run.start || null, cell: startOf },
     figure("Time", "num wide", (run) => run.active, (run) => duration(run.active)),
-    figure("Calls", "num tiny wide", (run) => run.model_calls, (run) => (run.model_calls || run.tokens === null ? grouped(run.model_calls) : "")),
+    figure("Calls", "num tiny wide", (run) => run.model_calls, (run) => grouped(run.model_calls)),
     figure("Tools", "num tiny wide", (run) => run.tool_calls, (run) => grouped(run.tool_calls)),
     figure("Errors", "num tiny wide", (run) => run.errors, (run) => grouped(run.errors)),
     figure("Tokens", "num wide", (run) => run.tokens, tokensOf),

@@ -34,7 +34,7 @@
 
 /**
  * @typedef {{page: string, id: string, name: string, task: string, verdict: string, baseline: number, file: string,
- *   models: string, start: number, active: number | null, model_calls: number, tool_calls: number, errors: number,
+ *   models: string, start: number, active: number | null, model_calls: number | null, tool_calls: number, errors: number,
  *   tokens: number | null, usd: number | null, lacks: number, findings: string[], diffs: [name: string, page: string][],
  *   unpaired: [id: string, isBaseline: boolean] | null}} RunRow
  * @typedef {{name: string, change: string, before: string, after: string, usd_before: number | null,

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::item::Item;
 use super::{Error, Thread, Usage};
 use crate::formats::Format;
-use crate::formats::fields::{Num, Obj, Raw, Str, first};
+use crate::formats::fields::{Num, Obj, Str, first};
 use crate::formats::recorder::Recorder;
 use crate::input::json::Json;
 use crate::model::units::{MILLISECOND, SECOND};
@@ -35,7 +35,7 @@ struct Line<'a> {
     method: Str<'a>,
     id: Str<'a>,
     #[serde(alias = "result")]
-    params: Raw<'a>,
+    params: Obj<Params<'a>>,
     emitted_at_ms: Num,
 }
 
@@ -99,7 +99,7 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
         let line: Line = record.parse()?;
         let is_reply = line.method.is_empty() && !line.id.is_empty();
         if is_reply || METHODS.contains(&&*line.method) {
-            reader.notification(&line, &line.params.object()?, recorder);
+            reader.notification(&line, &line.params, recorder);
         }
         Ok(())
     });

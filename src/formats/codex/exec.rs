@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::item::Item;
 use super::{Error, Thread, Usage};
 use crate::formats::Format;
-use crate::formats::fields::{Obj, Raw, Str, parse};
+use crate::formats::fields::{Obj, Str, parse};
 use crate::formats::recorder::Recorder;
 use crate::input::json::Json;
 use crate::model::{WarningKind, hash};
@@ -41,7 +41,7 @@ struct Reader {
 fn read(json: &mut Json, recorder: &mut Recorder) {
     let mut reader = Reader::default();
     json.records(|record| {
-        let text = record.parse::<Raw>()?.json();
+        let text = record.raw()?;
         let line: Line = serde_json::from_str(text)?;
         if line.kind.0 == "thread.started" {
             reader.turn(recorder);

@@ -217,8 +217,8 @@ impl<'s> Facts<'s> {
                 .iter()
                 .find_map(|&(fact, unit)| self.number(fact).whole().map(|_| self.number(fact).time(unit))),
             billed: self.number(Fact::Cost).billed(),
-            attempt: self.number(Fact::Attempt).ordinal(),
-            scope: if scope.is_empty() { 0 } else { hash(scope) },
+            attempt: self.number(Fact::Attempt).ordinal() as u16,
+            scope: if scope.is_empty() { 0 } else { hash(scope) as u32 },
             ..Call::default()
         };
         let response_id = first([self.get(Fact::ResponseId), response_id_in(self.get(Fact::Result))]);
