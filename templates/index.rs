@@ -68,9 +68,9 @@ fn meta(report: &Report) -> Markup {
 /// Each figure has the baseline's under it, if there is one.
 fn top_figures(batch: &Rollups, baseline: Option<&Rollups>) -> Markup {
     let compared = |label, value: &dyn Fn(&Rollups) -> String, note: String, link| {
-        let was = baseline
-            .map(|baseline| format!("was {}", value(baseline)))
-            .filter(|was| *was != format!("was {}", value(batch)) || note.is_empty());
+        let was =
+            baseline.map(value).map(|was| if was == value(batch) { "unchanged".into() } else { format!("was {was}") });
+        let was = was.filter(|was| was != "unchanged" || !value(batch).starts_with(char::is_alphabetic));
         let notes: Vec<_> = was.into_iter().chain([note]).filter(|note| !note.is_empty()).collect();
         figure(label, &value(batch), &notes.join("\n"), link)
     };

@@ -32,12 +32,12 @@ pub fn section(rollups: &Rollups) -> Markup {
         (html! { a href=(links::span(run, &turn.span_id)) title=(run.name) { @if turn.number > 0 { "Turn " (turn.number) ": " } (words) } }, &turn.totals)
     });
     html! {
-        section.columns aria-label="Rollups" {
+        section.rollups aria-label="Rollups" {
             @if rollups.totals.has_usage() {
                 (models(rollups, measure, is_priced))
-                (spending("Costliest turns", "Turn", turns.take(ROWS).collect(), size))
                 (spending(&format!("{measure} by folder"), "Folder", folders.collect(), size))
                 (spending(&format!("{measure} by day"), "Day", days.collect(), size))
+                (spending("Costliest turns", "Turn", turns.take(ROWS).collect(), size))
             }
             @if !rollups.tools.is_empty() { (tallies("Tools by time", "Tool", &rollups.tools)) }
             @if !rollups.retries.is_empty() { (tallies("Retries by error code", "Code", &rollups.retries)) }

@@ -92,6 +92,7 @@ fn filters() -> Markup {
         div #filters.filters {
             span #status.status role="status" {}
             button #cancel type="button" hidden { "Cancel" }
+            button #zoom type="button" hidden { "Zoom to rows" }
             button #unzoom type="button" hidden { "Reset zoom" }
             input #q type="search" placeholder="Search this run  /" aria-label="Search this run" autocomplete="off";
             label.check { input #errors type="checkbox"; "Errors only" }

@@ -196,6 +196,16 @@ impl Summary {
         models.into_iter().map(|(model, _)| &**model).collect()
     }
 
+    /// What to call another run on this one's page. Runs of one task often have the same name.
+    pub fn name_for(&self, other: &Self) -> String {
+        let is_a_prompt = other.about.prompt.as_ref().is_some_and(|prompt| prompt.text == other.name);
+        if other.name != self.name && !is_a_prompt {
+            return other.name.to_string();
+        }
+        let id = other.id.trim_start_matches("session-");
+        format!("run {}", &id[..id.floor_char_boundary(13)])
+    }
+
     pub fn verdict(&self) -> &'static str {
         self.about.passed.map_or("unscored", |passed| if passed { "passed" } else { "failed" })
     }

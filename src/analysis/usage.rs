@@ -83,9 +83,11 @@ fn join_alike(run: &Run, groups: &mut Groups) {
 
 /// The earliest span of a group is the call. Each counter comes from the latest that has it: that is nearest the wire.
 fn keep_one_of_each(run: &mut Run, mut groups: Groups) {
-    let joined: Set<usize> = run.rows().filter_map(|row| Some(groups.find(row)).filter(|&group| group != row)).collect();
+    let joined: Set<usize> =
+        run.rows().filter_map(|row| Some(groups.find(row)).filter(|&group| group != row)).collect();
     let members = run.of_kind(Kind::Model).map(|(row, span)| (groups.find(row), span.start, row));
-    let mut rows: Vec<_> = members.filter(|&(group, _, row)| joined.contains(&group) || run.spans[row].inherited).collect();
+    let mut rows: Vec<_> =
+        members.filter(|&(group, _, row)| joined.contains(&group) || run.spans[row].inherited).collect();
     rows.sort_unstable();
     for group in rows.chunk_by(|a, b| a.0 == b.0) {
         let (_, start, kept) = group[0];

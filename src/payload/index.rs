@@ -14,6 +14,8 @@ use crate::redact::Text;
 #[derive(Serialize)]
 struct Page<'a> {
     kind: &'static str,
+    /// The batch's runs come first; this is their number.
+    batch: usize,
     runs: Table,
     tasks: Option<Table>,
     files: Table,
@@ -43,7 +45,7 @@ row! {
         lacks: u8,
         findings: Vec<&'static str>,
         /// The other run's name, and the page.
-        diffs: Vec<(&'a str, String)>,
+        diffs: Vec<(String, String)>,
         /// The run to compare with on the command line, and whether it is the baseline's, if that pair has no page.
         unpaired: Option<(&'a str, bool)>,
     }
@@ -95,6 +97,7 @@ pub fn page(report: &Report, write: WriteChunk) -> Embedded {
     };
     Embedded::of(&Page {
         kind: "index",
+        batch: report.batch().len(),
         runs: runs(report, write),
         tasks: tasks(report, write),
         files: Table::of(files.len(), write, file),
@@ -117,7 +120,8 @@ fn runs(report: &Report, write: WriteChunk) -> Table {
     let unpaired: Map<usize, usize> = report.pairs_without_page.iter().rev().map(|pair| (pair.b, pair.a)).collect();
     Table::of(runs.len(), write, |index| {
         let (run, totals) = (&runs[index], &runs[index].totals);
-        let diff = |&(other, pair): &(usize, Pair)| (&*runs[other].name, links::diff(&runs[pair.a], &runs[pair.b]));
+        let diff =
+            |&(other, pair): &(usize, Pair)| (run.name_for(&runs[other]), links::diff(&runs[pair.a], &runs[pair.b]));
         RunRow {
             page: links::run(run),
             id: &run.id,

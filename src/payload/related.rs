@@ -12,7 +12,6 @@ use crate::analysis::report::Report;
 use crate::analysis::summary::Summary;
 use crate::analysis::suspects::Suspect;
 use crate::model::Map;
-use crate::redact::Text;
 
 /// Of each kind, for one run.
 const MOST_LINKS: usize = 8;
@@ -20,7 +19,7 @@ const MOST_LINKS: usize = 8;
 #[derive(Serialize)]
 struct Related<'a> {
     /// The relation, the other run's name, and the page.
-    links: Vec<(&'static str, Text, String)>,
+    links: Vec<(&'static str, String, String)>,
     suspects: &'a [Suspect],
 }
 
@@ -54,10 +53,10 @@ pub fn files(report: &Report) -> Vec<(String, String)> {
 
     let mut shards = BTreeMap::<u64, BTreeMap<String, Related>>::new();
     for (index, run) in runs.iter().enumerate() {
-        let link = |relation| move |other: &&'_ Summary| (relation, other.name.clone(), links::run(other));
+        let link = |relation| move |other: &&'_ Summary| (relation, run.name_for(other), links::run(other));
         let diffs = partners.get(&index).into_iter().flatten().take(MOST_LINKS).map(|&(other, pair)| {
             let relation = if runs[other].is_baseline { "Diff with baseline" } else { "Diff with" };
-            (relation, runs[other].name.clone(), links::diff(&runs[pair.a], &runs[pair.b]))
+            (relation, run.name_for(&runs[other]), links::diff(&runs[pair.a], &runs[pair.b]))
         });
         let conversation =
             conversations.get(&(&run.about.conversation, run.is_baseline)).map_or(&[][..], Vec::as_slice);

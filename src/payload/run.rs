@@ -136,8 +136,8 @@ pub fn target(span: &Span) -> &str {
 fn spans(run: &Run, timeline: &Timeline, origin: u64, write: WriteChunk) -> Table {
     // Only spans with a call add anything, so the sums are kept for those alone.
     let calls = run.spans.iter().filter(|span| span.call.is_some()).count();
-let (mut paying, mut sums) = (Vec::with_capacity(calls), Vec::with_capacity(calls + 1));
-sums.push(Running::default());
+    let (mut paying, mut sums) = (Vec::with_capacity(calls), Vec::with_capacity(calls + 1));
+    sums.push(Running::default());
     // The row whose times each span is drawn against: its outermost turn, else the root.
     let mut axes = vec![0; run.spans.len()];
     for (row, span) in run.spans.iter().enumerate() {

@@ -44,7 +44,9 @@ impl Strip {
         let is_main =
             |row: usize| run.spans[run.nodes[run.nodes[row].agent as usize].agent as usize].kind != Kind::Tool;
         let prompts = run.of_kind(Kind::Model).filter(|&(row, span)| !span.aside && is_main(row));
-        let prompt = |(_, span): (usize, &Span)| span.usage().map(|usage| (at(span.start), usage.cache_read, usage.input() - usage.cache_read));
+        let prompt = |(_, span): (usize, &Span)| {
+            span.usage().map(|usage| (at(span.start), usage.cache_read, usage.input() - usage.cache_read))
+        };
         let mut context = thinned(prompts.filter_map(prompt));
         context.sort_unstable();
         let mut payments: Vec<_> = run.spans.iter().filter(|span| span.call.is_some()).collect();

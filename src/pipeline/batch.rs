@@ -123,7 +123,7 @@ impl<'a> Batch<'a> {
         };
         let mut members = Vec::with_capacity(harvests.iter().map(|harvest| harvest.fragments.len()).sum());
         for (source, harvest) in harvests.into_iter().enumerate() {
-let member = |fragment| Member::new(fragment, files[source].input, source);
+            let member = |fragment| Member::new(fragment, files[source].input, source);
             members.extend(harvest.fragments.into_iter().map(member));
             notices.absorb(harvest.notices);
         }

@@ -49,10 +49,14 @@ struct Search(AhoCorasick, Vec<Check>);
 
 impl Search {
     fn new(lengths: impl RangeBounds<usize>, is_vectorised: bool) -> Self {
-        let triggers = credentials::triggers().chain(named::triggers()).filter(|(text, _)| lengths.contains(&text.len()));
+        let triggers =
+            credentials::triggers().chain(named::triggers()).filter(|(text, _)| lengths.contains(&text.len()));
         let (patterns, checks): (Vec<_>, _) = triggers.unzip();
         let mut builder = AhoCorasick::builder();
-        builder.match_kind(MatchKind::LeftmostFirst).kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(is_vectorised);
+        builder
+            .match_kind(MatchKind::LeftmostFirst)
+            .kind(Some(AhoCorasickKind::ContiguousNFA))
+            .prefilter(is_vectorised);
         Self(builder.build(patterns).expect("the triggers are short"), checks)
     }
 

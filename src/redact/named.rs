@@ -211,7 +211,7 @@ fn after_operator<'a>(before: &str, name: &str, after: &'a str) -> Option<(Synta
     let closed =
         paired.and_then(|next| next.strip_prefix("value")).map_or(closed, |c| c.trim_start_matches(['\\', '"']));
     let value = ["=>", ":=", "=", ":", "：", "是"].iter().find_map(|operator| closed.strip_prefix(operator))?;
-    let value = value.trim_start_matches('*').trim_start_matches([' ', '\t']);
+    let value = value.trim_start_matches("**").trim_start_matches([' ', '\t']);
     // A typed declaration: `api_key: str = "…"`.
     let declared = value[run(value, |byte| byte.is_ascii_alphabetic() || byte == b'&')..].strip_prefix(" = ");
     (!value.starts_with(['=', ':'])).then_some((Syntax::Loose, declared.unwrap_or(value)))
@@ -258,7 +258,9 @@ fn classify(spelled: &str, syntax: Syntax) -> Option<Name> {
             _ if in_environment || NEUTRAL_ENDINGS.contains(&word) => continue,
             _ => return None,
         };
-        return Some(name);
+        // In code, constants such as `STATUS_KEY_NOT_FOUND` have these words in the middle.
+        let is_in_middle = !words[index + 1..].iter().all(|word| NEUTRAL_ENDINGS.contains(&&**word));
+        return Some(if is_in_middle && syntax == Syntax::Loose { Name::Doubtful } else { name });
     }
     None
 }
@@ -301,6 +303,11 @@ fn bare_length(rest: &str, name: Name, syntax: Syntax, spelled: &str) -> Option<
     let is_code = match syntax {
         Syntax::Parameter | Syntax::Attribute => false,
         Syntax::Shell => is_expression && head.contains('.') || is_identifier && value.contains("env."),
+        Syntax::Loose if after.starts_with(" = ") || after.starts_with(" as ") || value.starts_with("*const") || value.starts_with("*mut") => true,
+        Syntax::Loose if after.starts_with([';', ',', ')']) && name != Name::Cookie && !is_identifier => {
+            let is_number = value.starts_with("0x") && value.len() <= 18 || value.ends_with("32") || value.parse::<u32>().is_ok();
+            is_expression || is_number && value.starts_with(char::is_numeric) || value.contains('.') && value.len() < 30
+        }
         Syntax::Tight | Syntax::Loose if is_identifier => {
             let in_sentence = syntax == Syntax::Loose && after.starts_with(' ') && !after.trim_start().starts_with('#');
             let names_a_secret = value.len() < 20 && classify(value, syntax).is_some() || same_word(value, spelled);

@@ -13,7 +13,9 @@ host.tracesite = (name, payload) => received.set(name, payload);
  */
 async function loadPayload(path, name) {
   await host.tracesiteLoad(path).catch(() => {
-    throw new Error(`${path} could not be loaded. The site may have been rebuilt or only partly copied; try reloading.`);
+    throw new Error(
+      `${path} could not be loaded. The site may have been rebuilt or only partly copied; try reloading.`,
+    );
   });
   const payload = received.get(name);
   received.delete(name);
@@ -51,7 +53,10 @@ function loadFields(name) {
  * @returns {Part}
  */
 function partAt(chunk, fields, position) {
-  const [slot, span, role, label, previous, text, markup] = fields.slice(position * PART_FIELDS, (position + 1) * PART_FIELDS);
+  const [slot, span, role, label, previous, text, markup] = fields.slice(
+    position * PART_FIELDS,
+    (position + 1) * PART_FIELDS,
+  );
   return { slot: Number(slot), span, role, label, previous, text, markup, chunk };
 }
 
@@ -73,7 +78,11 @@ async function loadBody(body, chunks) {
   const parts = [];
   for (let index = body.length - 2; index >= 0; index -= 2) {
     let part = { previous: String(body[index + 1]), chunk: chunks[body[index]][0] };
-    while (part.previous) parts.push((part = await loadPart(part.previous, part.chunk)));
+    while (part.previous) {
+      const loaded = await loadPart(part.previous, part.chunk);
+      parts.push(loaded);
+      part = loaded;
+    }
   }
   return parts.reverse();
 }
@@ -139,7 +148,9 @@ class Table {
   load(index) {
     const [block] = this.#place(index);
     if (block > this.data.blocks.length) return Promise.resolve();
-    this.loading[block] ??= loadText(this.data.blocks[block - 1]).then((text) => (this.blocks[block] = JSON.parse(text)));
+    this.loading[block] ??= loadText(this.data.blocks[block - 1]).then(
+      (text) => (this.blocks[block] = JSON.parse(text)),
+    );
     return this.loading[block];
   }
 

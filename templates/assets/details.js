@@ -18,17 +18,36 @@ function spanFacts(span, data) {
   const [requested, answered, attempt = 0, finish, firstToken, classes, reasoning] = span.call ?? [];
   const start = span.start === null ? null : BigInt(data.origin) + BigInt(span.start);
   const length = `${duration(span.duration)}${span.inferred ? " (inferred)" : ""}${span.self_time === span.duration ? "" : `, ${duration(span.self_time)} self`}`;
-  const byClass = classes?.flatMap((count, index) => (count > 0 ? `${grouped(count)} ${CLASS_NAMES[index].toLowerCase()}` : [])).join(", ");
-  const place = [span.turn && `turn ${span.turn}`, span.step && `step ${span.step}`, attempt > 1 && `attempt ${attempt}`];
+  const byClass = classes
+    ?.flatMap((count, index) => (count > 0 ? `${grouped(count)} ${CLASS_NAMES[index].toLowerCase()}` : []))
+    .join(", ");
+  const place = [
+    span.turn && `turn ${span.turn}`,
+    span.step && `step ${span.step}`,
+    attempt > 1 && `attempt ${attempt}`,
+  ];
   const facts = [
     ["Error", span.error + (span.state === "recovered" ? " (a later call succeeded)" : "")],
     ["Place", place.filter(Boolean).join(", ")],
-    ["Model", answered && requested && answered !== requested ? `${answered} (asked for ${requested})` : answered || requested],
+    [
+      "Model",
+      answered && requested && answered !== requested ? `${answered} (asked for ${requested})` : answered || requested,
+    ],
     ["Finish reason", finish],
     ["Duration", start === null ? "not recorded" : length],
     ["First token", firstToken && duration(firstToken)],
-    ["Tokens", span.kind === "model" && !classes ? "not recorded" : byClass ? byClass + (reasoning ? ` (${grouped(reasoning)} reasoning)` : "") : tokensOf(span)],
-    ["Cost", costOf(span) + (span.lacks & UNDERCOUNTED && span.usd !== null ? " (the log has only part of the usage)" : "")],
+    [
+      "Tokens",
+      span.kind === "model" && !classes
+        ? "not recorded"
+        : byClass
+          ? byClass + (reasoning ? ` (${grouped(reasoning)} reasoning)` : "")
+          : tokensOf(span),
+    ],
+    [
+      "Cost",
+      costOf(span) + (span.lacks & UNDERCOUNTED && span.usd !== null ? " (the log has only part of the usage)" : ""),
+    ],
     ["Start", start !== null && exactTime(start)],
     ["Unix ns", start !== null && String(start)],
     ["Span id", span.id],
@@ -55,13 +74,32 @@ async function showDetails(span, data, close) {
   let parts = [];
   const code = (/** @type {string} */ text) => `\`${text.replaceAll("`", "'")}\``;
   const asMarkdown = () =>
-    [`### ${code(`${span.label} ${span.target}`.trim())}`, facts.map(([name, value]) => `- ${name}: ${code(value)}`).join("\n"), ...partsAsMarkdown(parts), `<${url}>`].join("\n\n");
+    [
+      `### ${code(`${span.label} ${span.target}`.trim())}`,
+      facts.map(([name, value]) => `- ${name}: ${code(value)}`).join("\n"),
+      ...partsAsMarkdown(parts),
+      `<${url}>`,
+    ].join("\n\n");
   const body = el("div");
   fill(
     panel,
-    el("div", "panel-head", el("h2", "name", ...stepLine(span.kind, spanLabel(span), span.target, span.state)), attrs(button("×", close, "quiet"), { "aria-label": "Close" })),
-    el("p", "actions", copyButton("Copy link", () => url), copyButton("Copy as Markdown", asMarkdown)),
-    el("dl", "facts", ...facts.flatMap(([name, value]) => [el("dt", "", name), el("dd", name === "Error" ? "bad" : "", value)])),
+    el(
+      "div",
+      "panel-head",
+      el("h2", "name", ...stepLine(span.kind, spanLabel(span), span.target, span.state)),
+      attrs(button("×", close, "quiet"), { "aria-label": "Close" }),
+    ),
+    el(
+      "p",
+      "actions",
+      copyButton("Copy link", () => url),
+      copyButton("Copy as Markdown", asMarkdown),
+    ),
+    el(
+      "dl",
+      "facts",
+      ...facts.flatMap(([name, value]) => [el("dt", "", name), el("dd", name === "Error" ? "bad" : "", value)]),
+    ),
     body,
   ).hidden = false;
   panel.scrollTop = 0;
@@ -71,7 +109,10 @@ async function showDetails(span, data, close) {
   const options = { limit: 6000, query: state.get("q") };
   const content = await renderParts(parts, options);
   if (signal.aborted) return;
-  const why = data.has_text ? "The log has no text for this span." : "This site was built without text (--content none).";
-  const history = earlier.length > 0 && folded(plural(earlier.length, "earlier message"), () => renderParts(earlier, options));
+  const why = data.has_text
+    ? "The log has no text for this span."
+    : "This site was built without text (--content none).";
+  const history =
+    earlier.length > 0 && folded(plural(earlier.length, "earlier message"), () => renderParts(earlier, options));
   fill(body, history, parts.length > 0 ? content : !history && el("p", "empty", why));
 }

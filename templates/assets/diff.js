@@ -23,20 +23,42 @@ async function diffPage(data) {
   function steps({ a, b }) {
     const [first, second] = [lines.at(a), lines.at(b)];
     const byIndex = !first ? "only_b" : !second ? "only_a" : first.same_by_index ? "same" : "changed";
-    return { a: first?.a ?? null, b: second?.b ?? null, kind: isByIndex() ? byIndex : (first?.kind ?? ""), suspect: second?.suspect };
+    return {
+      a: first?.a ?? null,
+      b: second?.b ?? null,
+      kind: isByIndex() ? byIndex : (first?.kind ?? ""),
+      suspect: second?.suspect,
+    };
   }
 
   /** @param {number} position */
   function render(position) {
     const entry = entries[position];
-    if (entry.stretch) return el("div", "row stretch", el("div", "grow", plural(entry.stretch[1] - entry.stretch[0], "equal step")));
+    if (entry.stretch)
+      return el("div", "row stretch", el("div", "grow", plural(entry.stretch[1] - entry.stretch[0], "equal step")));
     const missing = [entry.a, entry.b].find((line) => line >= 0 && !lines.at(line));
     if (missing !== undefined) return lines.load(missing);
     const { a, b, kind, suspect } = steps(entry);
     const side = (/** @type {StepCells | null} */ step, /** @type {Child} */ tag = null) =>
-      step ? el("div", "name", ...stepLine(step[1], step[2], step[3], step[4]), tag, el("span", "status wide", duration(step[5]))) : el("div", "name absent");
-    const gutter = attrs(el("div", "gutter", number(position), el("b", "", MATCH_SIGNS[kind])), { "aria-label": `${number(position)}, ${kind.replace("_", " ")}` });
-    return el("div", `row ${kind}`, gutter, side(a), side(b, suspect === 1 ? pill("likely cause", "error") : !!suspect && pill("suspect")));
+      step
+        ? el(
+            "div",
+            "name",
+            ...stepLine(step[1], step[2], step[3], step[4]),
+            tag,
+            el("span", "status wide", duration(step[5])),
+          )
+        : el("div", "name absent");
+    const gutter = attrs(el("div", "gutter", number(position), el("b", "", MATCH_SIGNS[kind])), {
+      "aria-label": `${number(position)}, ${kind.replace("_", " ")}`,
+    });
+    return el(
+      "div",
+      `row ${kind}`,
+      gutter,
+      side(a),
+      side(b, suspect === 1 ? pill("likely cause", "error") : !!suspect && pill("suspect")),
+    );
   }
 
   /** @param {number} position */
@@ -63,13 +85,22 @@ async function diffPage(data) {
     if (isByIndex()) {
       /** @type {number[][]} */
       const [a, b] = [[], []];
-      await lines.scan((line, index) => void (line.a && a.push(index), line.b && b.push(index)));
-      return Array.from({ length: Math.max(a.length, b.length) }, (_, index) => ({ a: a[index] ?? -1, b: b[index] ?? -1 }));
+      await lines.scan((line, index) => {
+        if (line.a) a.push(index);
+        if (line.b) b.push(index);
+      });
+      return Array.from({ length: Math.max(a.length, b.length) }, (_, index) => ({
+        a: a[index] ?? -1,
+        b: b[index] ?? -1,
+      }));
     }
     const wanted = Number(state.get("line")) - 1;
-    const isFolded = (/** @type {number[]} */ stretch) => !state.get("all") && !unfolded.has(stretch) && !(stretch[0] <= wanted && wanted < stretch[1]);
-    const [folds, laidOut] = [new Map(data.stretches.filter(isFolded).map((stretch) => [stretch[0], stretch])), []];
-    for (let line = 0; line < lines.count; line = folds.get(line)?.[1] ?? line + 1) laidOut.push({ a: line, b: line, stretch: folds.get(line) });
+    const isFolded = (/** @type {number[]} */ stretch) =>
+      !state.get("all") && !unfolded.has(stretch) && !(stretch[0] <= wanted && wanted < stretch[1]);
+    const folds = new Map(data.stretches.filter(isFolded).map((stretch) => [stretch[0], stretch]));
+    const laidOut = [];
+    for (let line = 0; line < lines.count; line = folds.get(line)?.[1] ?? line + 1)
+      laidOut.push({ a: line, b: line, stretch: folds.get(line) });
     return laidOut;
   }
 
@@ -129,14 +160,31 @@ async function showBothSides(steps, data, close) {
   const heads = steps.map((step, side) => {
     const letter = "AB"[side];
     if (!step) return el("p", "name status", `${letter} has no such step.`);
-    return el("p", "name", ...stepLine(step[1], step[2], step[3], step[4]), link(spanLink(data.pages[side], step[0]), `Open in ${letter}`));
+    return el(
+      "p",
+      "name",
+      ...stepLine(step[1], step[2], step[3], step[4]),
+      link(spanLink(data.pages[side], step[0]), `Open in ${letter}`),
+    );
   });
   const sections = [...new Set(bodies.flat().map(partTitle))].slice(0, 6).flatMap((title) => {
-    const texts = bodies.map((parts) => parts.filter((part) => partTitle(part) === title).map(partText).join("\n\n"));
+    const texts = bodies.map((parts) =>
+      parts
+        .filter((part) => partTitle(part) === title)
+        .map(partText)
+        .join("\n\n"),
+    );
     const blocks = steps.every(Boolean) ? markedPair(texts) : texts.map((text) => plainText(text, { limit: 6000 }));
     const note = texts[0] === texts[1] ? " (same)" : "";
-    return blocks.map((block, side) => el("div", "part", texts[side] && el("p", "role", title + note), texts[side] && block));
+    return blocks.map((block, side) =>
+      el("div", "part", texts[side] && el("p", "role", title + note), texts[side] && block),
+    );
   });
   const empty = sections.length === 0 && el("p", "empty", "There is no text for this step.");
-  fill(byId("panel"), attrs(button("×", close, "quiet close"), { "aria-label": "Close" }), el("div", "both", ...heads, ...sections), empty).hidden = false;
+  fill(
+    byId("panel"),
+    attrs(button("×", close, "quiet close"), { "aria-label": "Close" }),
+    el("div", "both", ...heads, ...sections),
+    empty,
+  ).hidden = false;
 }

@@ -27,6 +27,7 @@ class Grid {
    * @param {Table<R>} options.table
    * @param {Column<R>[]} options.columns
    * @param {(row: R, index: number) => unknown} options.open
+   * @param {number} [options.usual] With no test, only this many of the first rows are shown.
    * @param {string} options.whyEmpty
    * @param {(text: string) => void} [options.status]
    */
@@ -61,7 +62,9 @@ class Grid {
     const sort = () => {
       state.set({ [parameter]: current === first ? second : current === second ? "" : first });
       this.update();
-      /** @type {HTMLElement | undefined} */ ([...this.head.querySelectorAll("button")].find((it) => it.textContent?.startsWith(title)))?.focus();
+      /** @type {HTMLElement | undefined} */ (
+        [...this.head.querySelectorAll("button")].find((it) => it.textContent?.startsWith(title))
+      )?.focus();
     };
     const arrow = current === title ? " ↑" : current === `-${title}` ? " ↓" : "";
     return el("div", classes, key ? button(title + arrow, sort) : title);
@@ -69,7 +72,7 @@ class Grid {
 
   /** Filters and sorts the table anew. */
   async update() {
-    const { name, table, columns, whyEmpty, status } = this.options;
+    const { name, table, columns, whyEmpty, status, usual = table.count } = this.options;
     const [signal, order] = [this.#job.restart(), state.get(`${name}-sort`)];
     const key = columns.find(({ title }) => title === order.replace(/^-/, ""))?.key;
     fill(this.head, ...columns.map((column) => this.#heading(column)));
@@ -79,17 +82,20 @@ class Grid {
       /** @type {{index: number, value: string | number | null}[]} */
       const kept = [];
       const keep = (/** @type {R} */ row, /** @type {number} */ index) => {
-        if (this.test?.(row) ?? true) kept.push({ index, value: key?.(row) ?? null });
+        if (this.test?.(row) ?? index < usual) kept.push({ index, value: key?.(row) ?? null });
       };
       await table.scan(keep, { signal, progress: (share) => status?.(`Working… ${Math.round(share * 100)}%`) });
       if (signal.aborted) return;
       const sign = order.startsWith("-") ? -1 : 1;
-      if (key) kept.sort(({ value: a }, { value: b }) => (a === b ? 0 : a === null ? 1 : b === null ? -1 : a < b ? -sign : sign));
+      if (key)
+        kept.sort(({ value: a }, { value: b }) =>
+          a === b ? 0 : a === null ? 1 : b === null ? -1 : a < b ? -sign : sign,
+        );
       shown = kept.map(({ index }) => index);
     }
     this.shown = shown;
-    const count = shown?.length ?? table.count;
-    status?.(count === table.count ? grouped(count) : `${grouped(count)} of ${grouped(table.count)}`);
+    const count = shown?.length ?? usual;
+    status?.(this.test ? plural(count, "match") : grouped(count));
     this.list.reset(count, whyEmpty);
   }
 }

@@ -21,7 +21,11 @@ class VirtualList {
   constructor(options) {
     this.options = options;
     this.body = attrs(el("div", "rows"), { role: "rowgroup" });
-    this.element = attrs(el("div", "list", this.body), { role: options.role, "aria-label": options.label, tabindex: 0 });
+    this.element = attrs(el("div", "list", this.body), {
+      role: options.role,
+      "aria-label": options.label,
+      tabindex: 0,
+    });
     this.empty = el("p", "empty");
     this.element.addEventListener("scroll", () => this.draw(), { passive: true });
     new ResizeObserver(() => this.draw()).observe(this.element);
@@ -72,7 +76,10 @@ class VirtualList {
     const MARGIN = 6;
     const [top, shift] = [this.top, this.element.scrollTop - this.top];
     const first = Math.max(0, Math.floor(top / ROW_HEIGHT) - MARGIN);
-    const end = Math.min(this.count, Math.ceil((top + Math.min(this.element.clientHeight, innerHeight)) / ROW_HEIGHT) + MARGIN);
+    const end = Math.min(
+      this.count,
+      Math.ceil((top + Math.min(this.element.clientHeight, innerHeight)) / ROW_HEIGHT) + MARGIN,
+    );
     const drawn = new Map();
     let awaited;
     for (let position = first; position < end; position++) {
@@ -89,7 +96,9 @@ class VirtualList {
     // Rows that stay are left in place, so that a click or a focus on one survives.
     const rows = [...drawn.values()];
     for (const row of [...this.body.children]) if (!rows.includes(row)) row.remove();
-    rows.forEach((row, index) => this.body.children[index] === row || this.body.insertBefore(row, this.body.children[index]));
+    for (const [index, row] of rows.entries()) {
+      if (this.body.children[index] !== row) this.body.insertBefore(row, this.body.children[index]);
+    }
     this.#drawn = drawn;
     awaited?.then(() => this.draw());
     this.options.drawn?.(Math.floor(top / ROW_HEIGHT));
@@ -114,7 +123,16 @@ class VirtualList {
   step(key) {
     const page = Math.floor(this.element.clientHeight / ROW_HEIGHT);
     /** @type {Record<string, number>} */
-    const moves = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity };
+    const moves = {
+      j: 1,
+      ArrowDown: 1,
+      k: -1,
+      ArrowUp: -1,
+      PageDown: page,
+      PageUp: -page,
+      End: Infinity,
+      Home: -Infinity,
+    };
     return Math.min(Math.max(this.selected + moves[key], 0), this.count - 1);
   }
 }

@@ -15,7 +15,8 @@ async function resume() {
   state.set({ resume: "" });
   const { kept, scrolled, focused } = JSON.parse(saved);
   for (const [name, { restore }] of keepsakes) if (name in kept) await restore(kept[name]);
-  document.querySelectorAll("details").forEach((details, index) => (details.open = kept.details[index] ?? details.open));
+  for (const [index, details] of document.querySelectorAll("details").entries())
+    details.open = kept.details[index] ?? details.open;
   byId(focused)?.focus({ preventScroll: true });
   scrollTo(0, scrolled);
 }
@@ -34,20 +35,25 @@ async function followWatch() {
   const [RUNNING_FOR, GIVE_UP_AFTER] = [60e3, 12 * 3600e3];
   const { page = "", stamp } = document.body.dataset;
   let [lastInput, lastChange, last] = [0, Date.now(), ""];
-  for (const type of ["pointerdown", "keydown", "wheel"]) addEventListener(type, () => (lastInput = Date.now()), { passive: true });
+  for (const type of ["pointerdown", "keydown", "wheel"])
+    addEventListener(type, () => (lastInput = Date.now()), { passive: true });
   // A watch that was killed cannot say so, which is why this slows down and in the end stops.
   while (Date.now() - lastChange < GIVE_UP_AFTER) {
-    const live = /** @type {LiveData | null | undefined} */ (await loadPayload(`live.js?${Date.now()}`, "live").catch(() => (last ? undefined : null)));
+    const live = /** @type {LiveData | null | undefined} */ (
+      await loadPayload(`live.js?${Date.now()}`, "live").catch(() => (last ? undefined : null))
+    );
     const now = Date.now();
     if (live !== undefined) {
-      const running = Object.entries(live?.grew ?? {}).flatMap(([path, time]) => (now - time < RUNNING_FOR ? path : []));
+      const running = Object.entries(live?.grew ?? {}).flatMap(([path, time]) =>
+        now - time < RUNNING_FOR ? path : [],
+      );
       const hasChanged = running.join() !== [...runningPages].join();
       runningPages = new Set(running);
       if (hasChanged) dispatchEvent(new Event("live"));
       byId("live").hidden = !live;
       byId("running")?.toggleAttribute("hidden", !isRunning(page));
       if (!live) return;
-      if (last !== (last = JSON.stringify(live))) lastChange = now;
+      if (last !== JSON.stringify(live)) [last, lastChange] = [JSON.stringify(live), now];
       const newest = live.changed[page];
       const isInUse = now - lastInput < 700 || !getSelection()?.isCollapsed;
       if (newest && newest !== stamp && location.search !== `?v=${newest}` && !isInUse) return reload(newest);

@@ -29,12 +29,19 @@ function partText(part) {
  */
 function partContent(part, options) {
   const MOST_ATTRIBUTES = 80;
-  const pairs = isListing(part) ? part.text.split("\x1e").filter(Boolean).map((pair) => pair.split("\x1f")) : [];
+  const pairs = isListing(part)
+    ? part.text
+        .split("\x1e")
+        .filter(Boolean)
+        .map((pair) => pair.split("\x1f"))
+    : [];
   if (pairs.length > 0 && pairs.length <= MOST_ATTRIBUTES) {
     const value = (text = "") => el("dd", "", plainText(indented(text), { ...options, limit: 400, classes: "value" }));
     return el("dl", "attributes", ...pairs.flatMap(([key, text]) => [el("dt", "", key), value(text)]));
   }
-  return pairs.length > 0 || DATA_ROLES.includes(part.role) ? plainText(partText(part), options) : prose(part.text, part.markup, options);
+  return pairs.length > 0 || DATA_ROLES.includes(part.role)
+    ? plainText(partText(part), options)
+    : prose(part.text, part.markup, options);
 }
 
 /**
@@ -70,7 +77,8 @@ function renderPart(part, options) {
 async function renderParts(parts, options) {
   const AT_ONCE = 12;
   const first = await Promise.all(parts.slice(0, AT_ONCE).map((part) => (part instanceof Function ? part() : part)));
-  const more = async (/** @type {HTMLElement} */ element) => element.replaceWith(await renderParts(parts.slice(AT_ONCE), options));
+  const more = async (/** @type {HTMLElement} */ element) =>
+    element.replaceWith(await renderParts(parts.slice(AT_ONCE), options));
   const rest = parts.length > AT_ONCE && button(`Show ${grouped(parts.length - AT_ONCE)} more`, more, "more");
   return el("div", "", ...first.map((part) => renderPart(part, options)), rest);
 }

@@ -5,9 +5,16 @@ async function runPage(data) {
   /** @type {Table<SpanRow>} */
   const spans = new Table(data.spans);
   const strip = data.strip && new Strip(data.strip, { zoomed: apply, picked: pick });
-  const inView = (/** @type {number[]} */ times) => strip && Object.assign(strip, { inView: times }).draw();
+  const inView = (/** @type {number[]} */ times) => {
+    byId("zoom").hidden = !strip || !(times[1] > times[0]);
+    if (strip) Object.assign(strip, { inView: times }).draw();
+  };
   const waterfall = new Waterfall(data, spans, { picked: pick, inView });
-  const [transcript, calls, costs] = [new Transcript(data, spans, pick), callsView(spans, pick), new Costs(data, spans, pick)];
+  const [transcript, calls, costs] = [
+    new Transcript(data, spans, pick),
+    callsView(spans, pick),
+    new Costs(data, spans, pick),
+  ];
   /** @type {Record<string, {element: HTMLElement, show: () => unknown}>} */
   const views = {
     waterfall: { element: waterfall.element, show: () => waterfall.layout() },
@@ -31,12 +38,22 @@ async function runPage(data) {
     if (waterfall.selected >= 0) waterfall.list.select(waterfall.position(waterfall.selected));
   }
 
+  /** @param {Record<string, string>} changes */
+  function change(changes) {
+    state.set(changes);
+    return apply();
+  }
+
   /** Selects the span or turn that the URL names. */
   async function follow() {
     const [id, turn, signal] = [state.get("span"), Number(state.get("turn")), search.restart()];
     if (!id && !turn) return deselect();
-    const isMeant = (/** @type {SpanRow} */ span) => (id ? span.id.toLowerCase() === id.toLowerCase() : span.turn === turn);
-    const row = await spans.scan(isMeant, { signal, progress: (share) => fill(byId("status"), `Finding the span… ${Math.round(share * 100)}%`) });
+    const isMeant = (/** @type {SpanRow} */ span) =>
+      id ? span.id.toLowerCase() === id.toLowerCase() : span.turn === turn;
+    const row = await spans.scan(isMeant, {
+      signal,
+      progress: (share) => fill(byId("status"), `Finding the span… ${Math.round(share * 100)}%`),
+    });
     if (signal.aborted) return;
     if (!waterfall.marks || row < 0) fill(byId("status"), row < 0 && "The linked span is not in this run");
     if (row < 0) return;
@@ -91,12 +108,13 @@ async function runPage(data) {
     { keys: MOVEMENT_KEYS, help: "Next or previous row", act: move },
     { keys: ["ArrowLeft", "ArrowRight"], help: "Fold or unfold", act: foldOrClimb },
     { keys: ["e"], help: "Next error", act: nextError },
-    { keys: ["/"], help: "Search this run", act: () => (state.set({ view: "" }), apply(), byId("q").focus()) },
+    { keys: ["/"], help: "Search this run", act: () => change({ view: "" }).then(() => byId("q").focus()) },
     { keys: ["Escape"], help: "Close the details", act: deselect },
   );
   for (const id of ["q", "errors", "slow", "by"]) state.bind(id, apply);
   byId("fold").addEventListener("click", () => waterfall.foldAll());
-  byId("unzoom").addEventListener("click", () => (state.set({ zoom: "" }), apply()));
+  byId("zoom").addEventListener("click", () => change({ zoom: strip?.inView.join("-") ?? "" }));
+  byId("unzoom").addEventListener("click", () => change({ zoom: "" }));
   // These links name the page too, so that they can be copied. Following one should not load it again.
   byId("findings").addEventListener("click", (event) => {
     const id = event.target instanceof HTMLAnchorElement && event.target.dataset.span;
@@ -119,11 +137,20 @@ async function showRelated({ key }) {
   /** @type {Related | undefined} */
   const related = JSON.parse(await loadText(key[0], `related/${key[0]}.js${version}`))[key];
   if (!related) return;
-  fill(byId("related"), ...related.links.map(([relation, name, page]) => attrs(link(page, `${relation} ${name}`), { title: name })));
+  fill(
+    byId("related"),
+    ...related.links.map(([relation, name, page]) => attrs(link(page, `${relation} ${name}`), { title: name })),
+  );
   const [suspect] = related.suspects;
   if (!suspect) return;
   // Held against passing runs, the cause is surer than what the run alone can tell.
-  const step = attrs(link(spanLink(document.body.dataset.page ?? "", suspect.span_id), "Show step"), { "data-span": suspect.span_id });
+  const step = attrs(link(spanLink(document.body.dataset.page ?? "", suspect.span_id), "Show step"), {
+    "data-span": suspect.span_id,
+  });
   const evidence = el("span", "evidence", sentence(suspect.evidence));
-  fill(byId("blame"), el("b", "", `Likely failed on the ${suspect.side} side`), el("span", "", sentence(suspect.reason), " ", evidence, " ", step));
+  fill(
+    byId("blame"),
+    el("b", "", `Likely failed on the ${suspect.side} side`),
+    el("span", "", sentence(suspect.reason), " ", evidence, " ", step),
+  );
 }

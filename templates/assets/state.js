@@ -34,7 +34,7 @@ const state = {
     const control = byId(id);
     if (!control) return;
     const isBox = control.type === "checkbox";
-    const show = () => (isBox ? (control.checked = state.get(id) !== "") : (control.value = state.get(id)));
+    const show = () => Object.assign(control, isBox ? { checked: state.get(id) !== "" } : { value: state.get(id) });
     let timer = 0;
     control.addEventListener("input", () => {
       clearTimeout(timer);

@@ -17,13 +17,19 @@ class Strip {
    */
   constructor(data, on) {
     this.data = data;
-    const label = "Model and tool activity, context size and cost over the run. Drag to zoom, or click to select a step.";
-    this.canvas = attrs(el("canvas"), { role: "img", "aria-label": label, title: "Drag to zoom; click to select a step" });
-    const key = (/** @type {string} */ classes, /** @type {Child} */ text) => text && el("span", "", el("i", classes), text);
+    const label =
+      "Model and tool activity, context size and cost over the run. Drag to zoom, or click to select a step.";
+    this.canvas = attrs(el("canvas"), {
+      role: "img",
+      "aria-label": label,
+      title: "Drag to zoom; click to select a step",
+    });
+    const key = (/** @type {string} */ classes, /** @type {Child} */ text) =>
+      text && el("span", "", el("i", classes), text);
     const peak = Math.max(0, ...data.context.map(([, cached, uncached]) => cached + uncached));
     const legend = [
       key("class-1", peak > 0 && "cached"),
-      key("class-0", peak > 0 && `uncached, peak ${compact(peak)}`),
+      key("class-0", peak > 0 && `uncached context, up to ${compact(peak)} in all`),
       key("line", data.cost.length > 0 && `cost so far, to ${dollars(data.cost[data.cost.length - 1][1])}`),
       key("rise", data.errors.length > 0 && "error"),
       key("gap", data.gaps.length > 0 && `${duration(sum(data.gaps.map(([, idle]) => idle)))} idle, cut out`),
@@ -78,7 +84,12 @@ class Strip {
    */
   rowAt(time, y) {
     const { model, tools, errors } = this.data;
-    const lane = y < Strip.LANES.model[0] ? errors.map(([at, row]) => [at, at, row]) : y >= Strip.LANES.tools[0] && y < Strip.LANES.context[0] ? tools : model;
+    const lane =
+      y < Strip.LANES.model[0]
+        ? errors.map(([at, row]) => [at, at, row])
+        : y >= Strip.LANES.tools[0] && y < Strip.LANES.context[0]
+          ? tools
+          : model;
     const distance = (/** @type {number[]} */ [start, end]) => Math.max(start - time, time - end, 0);
     return [...(lane.length > 0 ? lane : [...model, ...tools])].sort((a, b) => distance(a) - distance(b))[0]?.[2] ?? 0;
   }
@@ -89,14 +100,20 @@ class Strip {
     [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     const style = getComputedStyle(canvas);
-    const use = (/** @type {string} */ colour) => (pen.fillStyle = pen.strokeStyle = style.getPropertyValue(`--${colour}`));
+    const use = (/** @type {string} */ colour) =>
+      (pen.fillStyle = pen.strokeStyle = style.getPropertyValue(`--${colour}`));
     const x = (/** @type {number} */ time) => GUTTER + ((time - from) / (to - from)) * (width - GUTTER);
     /** @type {(start: number, end: number, top: number, tall: number) => void} */
-    const box = (start, end, top, tall) => pen.fillRect(Math.min(x(start), width - 1.5), top, Math.max(x(end) - x(start) - 0.5, 1.5), tall);
+    const box = (start, end, top, tall) =>
+      pen.fillRect(Math.min(x(start), width - 1.5), top, Math.max(x(end) - x(start) - 0.5, 1.5), tall);
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = `11px ${style.fontFamily}`;
 
-    const lanes = [["Model", ...LANES.model], ["Tools", ...LANES.tools], ...(this.peak > 0 ? [["Context", ...LANES.context]] : [])];
+    const lanes = [
+      ["Model", ...LANES.model],
+      ["Tools", ...LANES.tools],
+      ...(this.peak > 0 ? [["Context", ...LANES.context]] : []),
+    ];
     for (const [name, top, tall] of /** @type {[string, number, number][]} */ (lanes)) {
       use("muted");
       pen.fillText(name, 0, top + tall / 2 + 4);
@@ -119,7 +136,11 @@ class Strip {
     for (const [start, end] of data.tools) box(start, end, LANES.tools[0], LANES.tools[1]);
     const [top, tall] = LANES.context;
     data.context.forEach(([start, cached, uncached], index) => {
-      const [end, low, high] = [data.context[index + 1]?.[0] ?? data.length, (cached / this.peak) * tall, (uncached / this.peak) * tall];
+      const [end, low, high] = [
+        data.context[index + 1]?.[0] ?? data.length,
+        (cached / this.peak) * tall,
+        (uncached / this.peak) * tall,
+      ];
       use("class-1");
       box(start, end, top + tall - low, low);
       use("class-0");
@@ -131,7 +152,8 @@ class Strip {
     pen.moveTo(x(0), level);
     for (const [time, usd] of this.peak > 0 ? data.cost : []) {
       pen.lineTo(x(time), level);
-      pen.lineTo(x(time), (level = top + tall - 1 - (usd / data.cost[data.cost.length - 1][1]) * (tall - 2)));
+      level = top + tall - 1 - (usd / data.cost[data.cost.length - 1][1]) * (tall - 2);
+      pen.lineTo(x(time), level);
     }
     if (data.cost.length > 0) pen.lineTo(x(data.length), level);
     pen.stroke();

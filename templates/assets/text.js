@@ -12,7 +12,9 @@ function markdown(tokens) {
     else if (typeof token === "number") open.pop();
     else {
       const [tag, first] = token;
-      const element = MARKDOWN_ELEMENTS.test(tag) ? document.createElement(tag) : el("div", tag === "heading" ? "title" : "");
+      const element = MARKDOWN_ELEMENTS.test(tag)
+        ? document.createElement(tag)
+        : el("div", tag === "heading" ? "title" : "");
       open.push(parent.appendChild(first === undefined ? element : attrs(element, { start: first })));
     }
   }
@@ -31,7 +33,10 @@ function indented(text) {
     return text;
   }
   let depth = 0;
-  const newLine = (change = 0) => `\n${"  ".repeat(Math.min((depth += change), 40))}`;
+  const newLine = (change = 0) => {
+    depth += change;
+    return `\n${"  ".repeat(Math.min(depth, 40))}`;
+  };
   return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g, (token) => {
     if (token === "{" || token === "[") return token + newLine(1);
     if (token === "}" || token === "]") return newLine(-1) + token;
@@ -54,7 +59,9 @@ function plainText(text, { limit, classes = "code", query = "" }) {
   if (match - shown > limit) shown = match - 200;
   if (shown > 0) {
     const fromStart = () => block.replaceWith(plainText(text, { limit, classes }));
-    block.append(el("p", "cut", `${plural(shown, "character")} before this. `, button("Show from the start", fromStart)));
+    block.append(
+      el("p", "cut", `${plural(shown, "character")} before this. `, button("Show from the start", fromStart)),
+    );
   }
   const showMore = (/** @type {number} */ amount) => {
     const end = text.length - shown < amount * 1.2 ? text.length : shown + amount;
@@ -65,7 +72,14 @@ function plainText(text, { limit, classes = "code", query = "" }) {
       cut.remove();
       showMore(MORE);
     });
-    const cut = el("p", "cut", `${plural(text.length - shown, "more character")}. `, more, " ", copyButton("Copy all", () => text));
+    const cut = el(
+      "p",
+      "cut",
+      `${plural(text.length - shown, "more character")}. `,
+      more,
+      " ",
+      copyButton("Copy all", () => text),
+    );
     block.append(cut);
   };
   showMore(limit);
@@ -85,7 +99,14 @@ function prose(text, markup, { limit, query }) {
   const most = limit / 12;
   if (tokens.length <= most * 1.2) return markdown(tokens);
   const block = el("div", "", markdown(tokens.slice(0, most)));
-  block.append(el("p", "cut", "This message goes on. ", button("Show all", () => fill(block, markdown(tokens)))));
+  block.append(
+    el(
+      "p",
+      "cut",
+      "This message goes on. ",
+      button("Show all", () => fill(block, markdown(tokens))),
+    ),
+  );
   return block;
 }
 

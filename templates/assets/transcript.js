@@ -16,7 +16,11 @@ class Transcript {
     this.spans = spans;
     this.picked = picked;
     this.entries = el("div", "entries");
-    this.element = attrs(el("div", "view transcript", this.entries), { tabindex: 0, role: "region", "aria-label": "Transcript" });
+    this.element = attrs(el("div", "view transcript", this.entries), {
+      tabindex: 0,
+      role: "region",
+      "aria-label": "Transcript",
+    });
     this.element.addEventListener("scroll", () => this.#extend(), { passive: true });
     keepsakes.set("transcript", { save: () => this.#save(), restore: (saved) => this.#restore(saved) });
     /** The rows that the window covers. */
@@ -67,7 +71,8 @@ class Transcript {
     while (entries.length < Transcript.BATCH && (isLater ? range[1] < this.spans.count : range[0] > 0)) {
       const row = isLater ? range[1]++ : --range[0];
       const span = await this.spans.get(row);
-      if (["session", "agent", "turn", "model", "tool"].includes(span.kind) || span.label === "reply") entries.push(this.#entry(span, row));
+      if (["session", "agent", "turn", "model", "tool"].includes(span.kind) || span.label === "reply")
+        entries.push(this.#entry(span, row));
     }
     return Promise.all(entries);
   }
@@ -80,7 +85,8 @@ class Transcript {
   #trim(fromStart, anchor) {
     const entries = fromStart ? this.#entries() : this.#entries().reverse();
     for (const entry of entries) {
-      const isFar = anchor && Math.abs(entry.offsetTop - anchor.offsetTop) - entry.offsetHeight > this.element.clientHeight + 1200;
+      const isFar =
+        anchor && Math.abs(entry.offsetTop - anchor.offsetTop) - entry.offsetHeight > this.element.clientHeight + 1200;
       if (!isFar || this.entries.querySelectorAll("*").length < Transcript.MOST_ELEMENTS - 400) return;
       this.range[fromStart ? 0 : 1] = Number(entry.dataset.row) + (fromStart ? 1 : 0);
       entry.remove();
@@ -94,13 +100,27 @@ class Transcript {
   async #entry(span, row) {
     const { fresh, own } = await loadConversation(span.body, this.data.chunks);
     // Wrappers repeat what their calls hold, and messages repeat what tool spans hold.
-    const isRepeat = (/** @type {Part} */ { role }) => (this.data.has_tools && role.startsWith("tool ")) || (span.kind === "agent" && role !== "user");
-    const parts = [...(span.kind === "model" ? fresh : []), ...own].filter((part) => !isListing(part) && !isRepeat(part));
+    const isRepeat = (/** @type {Part} */ { role }) =>
+      (this.data.has_tools && role.startsWith("tool ")) || (span.kind === "agent" && role !== "user");
+    const parts = [...(span.kind === "model" ? fresh : []), ...own].filter(
+      (part) => !isListing(part) && !isRepeat(part),
+    );
     const target = parts.some(({ role }) => role === "user") && span.kind !== "model" ? "" : span.target;
-    const figures = [span.duration !== null && duration(span.duration), tokensOf(span), costOf(span)].filter(Boolean).join(" · ");
-    const head = fill(button("", () => this.picked(row), "entry-head"), ...stepLine(span.kind, spanLabel(span), target, span.state), el("span", "status", figures));
+    const figures = [span.duration !== null && duration(span.duration), tokensOf(span), costOf(span)]
+      .filter(Boolean)
+      .join(" · ");
+    const head = fill(
+      button("", () => this.picked(row), "entry-head"),
+      ...stepLine(span.kind, spanLabel(span), target, span.state),
+      el("span", "status", figures),
+    );
     const content = await renderParts(parts, { limit: span.kind === "tool" ? 500 : 2400 });
-    const entry = el("article", `entry ${span.kind}${span.kind === "session" && row > 0 ? " nested" : ""}`, head, content);
+    const entry = el(
+      "article",
+      `entry ${span.kind}${span.kind === "session" && row > 0 ? " nested" : ""}`,
+      head,
+      content,
+    );
     return attrs(entry, { "data-row": row });
   }
 
@@ -108,7 +128,9 @@ class Transcript {
     const view = this.element;
     const top = this.#entries().find((entry) => entry.offsetTop + entry.offsetHeight > view.scrollTop);
     const isAtEnd = this.range[1] === this.spans.count && view.scrollHeight - view.scrollTop - view.clientHeight < 30;
-    return top && view.isConnected ? { isAtEnd, row: Number(top.dataset.row), offset: view.scrollTop - top.offsetTop } : null;
+    return top && view.isConnected
+      ? { isAtEnd, row: Number(top.dataset.row), offset: view.scrollTop - top.offsetTop }
+      : null;
   }
 
   /** @param {{isAtEnd: boolean, row: number, offset: number} | null} saved */

@@ -41,7 +41,7 @@
  *   usd_after: number | null, reason: string, page: string}} TaskRow
  * @typedef {{file: string, outcome: string, message: string}} FileRow
  * @typedef {{chunks: ChunkUse[], dropped: string[]}} SearchRow
- * @typedef {{kind: "index", runs: TableData, tasks: TableData | null, files: TableData, search: TableData,
+ * @typedef {{kind: "index", batch: number, runs: TableData, tasks: TableData | null, files: TableData, search: TableData,
  *   notes: Notes | null}} IndexData
  */
 

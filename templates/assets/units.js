@@ -40,7 +40,9 @@ function duration(micros) {
   const pad = (/** @type {number} */ number) => String(Math.floor(number)).padStart(2, "0");
   if (ms < 999.5) return ms > 0 && ms < 1 ? "<1 ms" : `${Math.round(ms)} ms`;
   if (ms < 59950) return `${(ms / 1e3).toFixed(1)} s`;
-  return seconds < 3600 ? `${Math.floor(seconds / 60)}m ${pad(seconds % 60)}s` : `${Math.floor(seconds / 3600)}h ${pad((seconds / 60) % 60)}m`;
+  return seconds < 3600
+    ? `${Math.floor(seconds / 60)}m ${pad(seconds % 60)}s`
+    : `${Math.floor(seconds / 3600)}h ${pad((seconds / 60) % 60)}m`;
 }
 
 /** @param {{tokens: number | null, lacks: number}} row */

@@ -42,11 +42,17 @@ class Waterfall {
       role: "treegrid",
       label: "Spans",
       render: (position) => this.#render(this.row(position)),
-      open: (position, target) => (target.closest(".twisty") ? this.fold(this.row(position)) : on.picked(this.row(position))),
+      open: (position, target) =>
+        target.closest(".twisty") ? this.fold(this.row(position)) : on.picked(this.row(position)),
       drawn: (top) => on.inView(this.#describeView(top)),
     });
     const heading = (/** @type {string[]} */ [classes, title]) => el("div", classes, title);
-    const figures = [["num", "Duration"], ["num wide", "Self"], ["num wide", "Tokens"], ["num", "Cost"]].map(heading);
+    const figures = [
+      ["num", "Duration"],
+      ["num wider", "Self"],
+      ["num wide", "Tokens"],
+      ["num", "Cost"],
+    ].map(heading);
     const head = attrs(el("div", "head", el("div", "name", "Span"), this.axis, ...figures), { "aria-hidden": true });
     this.element = el("div", "view waterfall", head, this.list.element, this.list.empty);
     keepsakes.set("waterfall", { save: () => this.#save(), restore: (saved) => this.#restore(saved) });
@@ -74,17 +80,26 @@ class Waterfall {
     const twisty = el("span", isParent ? `twisty${isFolded ? "" : " open"}` : "leaf");
     twisty.style.marginLeft = `${Math.min(span.depth, 14) * 14}px`;
     const target = span.kind === "echo" ? "same request, counted once" : span.target;
-    const name = el("div", "name", twisty, ...stepLine(span.kind, spanLabel(span), target, span.state), attempt > 1 && pill(`attempt ${attempt}`));
+    const name = el(
+      "div",
+      "name",
+      twisty,
+      ...stepLine(span.kind, spanLabel(span), target, span.state),
+      attempt > 1 && pill(`attempt ${attempt}`),
+    );
     name.title = [span.target, span.error].filter(Boolean).join("\n");
     const [about, isUnknown] = [span.inferred ? "~" : "", span.kind === "model" && span.tokens === null];
     const cells = [
       el("div", "num", about + duration(span.duration)),
-      el("div", "num wide", span.kind === "session" || span.kind === "virtual" ? "" : duration(span.self_time)),
+      el("div", "num wider", span.kind === "session" || span.kind === "virtual" ? "" : duration(span.self_time)),
       el("div", "num wide", isUnknown ? "–" : tokensOf(span)),
       el("div", "num", isUnknown ? "–" : costOf(span)),
     ];
     const classes = `row ${span.kind} is-${span.state || "fine"}${this.marks?.[row] === ANCESTOR ? " dimmed" : ""}`;
-    const element = attrs(el("div", classes, name, this.#bar(span), ...cells), { "aria-level": span.depth + 1, "data-span": span.id });
+    const element = attrs(el("div", classes, name, this.#bar(span), ...cells), {
+      "aria-level": span.depth + 1,
+      "data-span": span.id,
+    });
     return isParent ? attrs(element, { "aria-expanded": !isFolded }) : element;
   }
 
@@ -95,11 +110,14 @@ class Waterfall {
     if (span.duration === null || to <= from) return el("div", "track");
     const percent = (/** @type {number} */ time) => Math.min(Math.max((time - from) / (to - from), 0), 1) * 100;
     const threshold = state.get("slow") ? Number(state.get("slow")) * 1e6 : Math.max(5e6, (turn[1] - turn[0]) / 3);
-    const bar = el("div", `span${(span.self_time ?? 0) >= threshold ? " slow" : ""}`);
+    const isSlow = (span.self_time ?? 0) >= threshold && (span.kind !== "turn" || state.get("slow"));
+    const bar = el("div", isSlow ? "span slow" : "span");
     bar.style.left = `min(${percent(start)}%, 100% - 2px)`;
     bar.style.width = `${percent(end) - percent(start)}%`;
     const wait = span.call?.[4];
-    if (wait) bar.appendChild(el("div", "wait")).style.width = `${((percent(start + wait) - percent(start)) / (percent(end) - percent(start))) * 100}%`;
+    if (wait)
+      bar.appendChild(el("div", "wait")).style.width =
+        `${((percent(start + wait) - percent(start)) / (percent(end) - percent(start))) * 100}%`;
     return el("div", "track", bar);
   }
 
@@ -108,16 +126,28 @@ class Waterfall {
    * @param {number} top
    */
   #describeView(top) {
-    const positions = Array.from({ length: Math.min(Math.ceil(this.list.element.clientHeight / ROW_HEIGHT), 200) }, (_, index) => top + index);
-    const spans = positions.flatMap((position) => (position < this.list.count && this.spans.at(this.row(position))) || []);
+    const positions = Array.from(
+      { length: Math.min(Math.ceil(this.list.element.clientHeight / ROW_HEIGHT), 200) },
+      (_, index) => top + index,
+    );
+    const spans = positions.flatMap(
+      (position) => (position < this.list.count && this.spans.at(this.row(position))) || [],
+    );
     const span = spans.find(({ depth }) => depth > 0) ?? spans[0];
     const zoom = Strip.zoom();
     const [from, to] = zoom ?? [0, span ? span.bar[3] - span.bar[2] : 0];
     const name = !zoom && span?.turn ? `turn ${span.turn}: ` : "";
-    fill(this.axis, ...(to > from ? [name + duration(from), duration((from + to) / 2), duration(to)].map((tick) => el("span", "", tick)) : []));
+    fill(
+      this.axis,
+      ...(to > from
+        ? [name + duration(from), duration((from + to) / 2), duration(to)].map((tick) => el("span", "", tick))
+        : []),
+    );
     const leaves = spans.filter(({ kind }) => kind === "model" || kind === "tool" || kind === "other");
     const isAll = this.list.count * ROW_HEIGHT <= this.list.element.clientHeight;
-    return isAll ? [0, 0] : [Math.min(...leaves.map(({ bar }) => bar[0])), Math.max(...leaves.map(({ bar }) => bar[1]))];
+    return isAll
+      ? [0, 0]
+      : [Math.min(...leaves.map(({ bar }) => bar[0])), Math.max(...leaves.map(({ bar }) => bar[1]))];
   }
 
   /** Works out which rows are shown, and draws them. */
@@ -147,7 +177,8 @@ class Waterfall {
 
   async foldAll() {
     if (this.folded.size > 0) this.folded.clear();
-    else await this.spans.scan(({ depth, end }, row) => void (depth === 1 && end > row + 1 && this.folded.set(row, end)));
+    else
+      await this.spans.scan(({ depth, end }, row) => void (depth === 1 && end > row + 1 && this.folded.set(row, end)));
     this.layout();
   }
 
@@ -180,9 +211,12 @@ class Waterfall {
   /** Applies the URL's filters. Matches appear as they are found, with their ancestors. */
   async filter() {
     const [errors, slow, by, query, zoomed] = ["errors", "slow", "by", "q", "zoom"].map(state.get);
-    if (this.#filter === (this.#filter = JSON.stringify([errors, slow, by, query, zoomed]))) return;
+    const filter = JSON.stringify([errors, slow, by, query, zoomed]);
+    if (this.#filter === filter) return;
+    this.#filter = filter;
     const [signal, zoom] = [this.#job.restart(), Strip.zoom()];
-    const marks = (this.marks = errors || slow || query || zoom ? new Uint8Array(this.spans.count) : null);
+    const marks = errors || slow || query || zoom ? new Uint8Array(this.spans.count) : null;
+    this.marks = marks;
     if (!marks) return this.#report("", false);
     this.folded.clear();
     let reported = performance.now();
@@ -192,7 +226,8 @@ class Waterfall {
       reported = performance.now();
     };
     const mark = (/** @type {number} */ row) => {
-      for (let above = this.spans.at(row)?.parent ?? 0; !marks[above]; above = this.spans.at(above)?.parent ?? 0) marks[above] = ANCESTOR;
+      for (let above = this.spans.at(row)?.parent ?? 0; !marks[above]; above = this.spans.at(above)?.parent ?? 0)
+        marks[above] = ANCESTOR;
       marks[row] = MATCH;
     };
     // The rows that would match if their text did, by id.
@@ -215,14 +250,22 @@ class Waterfall {
   #save() {
     const id = (/** @type {number} */ row) => this.spans.at(row)?.id;
     const { top, isAtEnd } = this.list;
-    return { isAtEnd, anchor: id(this.row(Math.floor(top / ROW_HEIGHT))), offset: top % ROW_HEIGHT, folded: [...this.folded.keys()].slice(0, 5000).map(id) };
+    return {
+      isAtEnd,
+      anchor: id(this.row(Math.floor(top / ROW_HEIGHT))),
+      offset: top % ROW_HEIGHT,
+      folded: [...this.folded.keys()].slice(0, 5000).map(id),
+    };
   }
 
   /** @param {{isAtEnd: boolean, anchor: string, offset: number, folded: string[]}} saved */
   async #restore({ isAtEnd, anchor, offset, folded }) {
     const wanted = new Set(folded);
-    if (wanted.size > 0) await this.spans.scan(({ id, end }, row) => void (wanted.has(id) && this.folded.set(row, end)));
+    if (wanted.size > 0)
+      await this.spans.scan(({ id, end }, row) => void (wanted.has(id) && this.folded.set(row, end)));
     this.layout();
-    this.list.top = isAtEnd ? this.list.count * ROW_HEIGHT : this.position(await this.spans.scan(({ id }) => id === anchor)) * ROW_HEIGHT + offset;
+    this.list.top = isAtEnd
+      ? this.list.count * ROW_HEIGHT
+      : this.position(await this.spans.scan(({ id }) => id === anchor)) * ROW_HEIGHT + offset;
   }
 }

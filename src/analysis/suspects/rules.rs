@@ -6,7 +6,7 @@ use super::acts::{Act, words};
 use super::{Known, Suspect, Trail};
 use crate::analysis::findings::{Side, quoted};
 use crate::model::units::plural;
-use crate::model::{Kind, Set};
+use crate::model::{Kind, Map, Set};
 
 const MOST_SUSPECTS: usize = 3;
 
@@ -32,16 +32,23 @@ pub fn suspects(trail: &Trail, known: &Known, may_quote: bool) -> Vec<Suspect> {
         trail.tools().filter_map(|(index, act)| case.strong_clue(index, act)).take(MOST_SUSPECTS).collect();
     strong.extend(case.broken_request());
     let first_change = strong.iter().map(|clue| clue.act).find(|&index| case.is_new_change(&trail.0[index]));
+    let planted = first_change.filter(|&change| strong[0].act == change).and_then(|change| case.planted_value(change));
     let later = strong.split_off(strong.len().min(1));
-    let lead_up = first_change
-        .into_iter()
-        .flat_map(|change| [case.source_of_arguments(change), case.reply_before(change)])
-        .flatten();
-    let rest =
-        [case.omission(), case.unfounded_number(), case.unrecovered_error(), case.last_word()].into_iter().flatten();
+    let lead_up =
+        first_change.into_iter().flat_map(|change| [case.source_of_arguments(change), case.reply_before(change)]);
+    let omission = case.omission();
+    let giving_up = omission.as_ref().map(|_| [case.failed_change(), case.refusal()]).into_iter().flatten();
+    let weak = [case.changed_result(), case.unfounded_number(), case.failed_change(), case.last_word()];
+    let rest = [omission].into_iter().chain(giving_up).chain(weak).flatten();
 
     let mut ranked = Set::default();
-    let clues = strong.into_iter().chain(lead_up).chain(later).chain(rest).filter(|clue| ranked.insert(clue.act));
+    let clues = planted
+        .into_iter()
+        .chain(strong)
+        .chain(lead_up.flatten())
+        .chain(later)
+        .chain(rest)
+        .filter(|clue| ranked.insert(clue.act));
     let suspect = |Clue { act, side, reason, evidence, pattern }| Suspect {
         span_id: trail.0[act].span.id.clone(),
         side,
@@ -63,6 +70,12 @@ impl Case<'_> {
 
     fn is_new_change(&self, act: &Act) -> bool {
         act.changes_state && !act.span.failed() && !self.known.effects.contains_key(&act.effect())
+    }
+
+    /// The passing runs' change with the same tool that is most like this one.
+    fn nearest(&self, act: &Act) -> Option<&Act> {
+        let shared = |other: &&Act| other.arguments.intersection(&act.arguments).count();
+        self.known.tools().filter(|other| other.verb == act.verb && other.changes_state).max_by_key(shared)
     }
 
     fn strong_clue(&self, index: usize, act: &Act) -> Option<Clue> {
@@ -90,9 +103,6 @@ impl Case<'_> {
         if !self.is_new_change(act) {
             return None;
         }
-        let shared = |other: &&Act| other.arguments.intersection(&act.arguments).count();
-        let nearest =
-            self.known.tools().filter(|other| other.verb == act.verb && other.changes_state).max_by_key(shared);
         let only_in = |act: &Act, other: &Act| {
             let values = act
                 .values()
@@ -101,7 +111,7 @@ impl Case<'_> {
             let values = values.collect::<Vec<_>>().join(", ");
             if values.is_empty() { "nothing more".into() } else { self.quote(&values) }
         };
-        let (evidence, pattern) = match nearest {
+        let (evidence, pattern) = match self.nearest(act) {
             Some(other) => (
                 format!("This call has {}; the nearest passing one has {}.", only_in(act, other), only_in(other, act)),
                 "was called with other arguments",
@@ -158,8 +168,38 @@ impl Case<'_> {
             act: self.replies().next_back()?.0,
             side: Side::Model,
             reason: format!("The run ended without {}.", quoted(&missing.span.title())),
-            evidence: format!("Every passing run ({}) made that change.", self.known.trails.len()),
+            evidence: "Every passing run made that change.".into(),
             pattern: format!("{} was never called as needed", self.verb(missing)),
+        })
+    }
+
+    /// The words in a change's arguments that the nearest passing call of the same tool does not have.
+    fn wrong_values(&self, change: usize) -> BTreeSet<String> {
+        let act = &self.trail.0[change];
+        let right: Set<String> =
+            self.nearest(act).iter().flat_map(|other| &other.arguments).flat_map(|(_, value)| words(value)).collect();
+        act.values()
+            .flat_map(|(_, value)| words(value))
+            .filter(|word| word.len() > 3 && !right.contains(word))
+            .collect()
+    }
+
+    /// The last result before a change that holds one of these words.
+    fn supplier(&self, change: usize, values: &BTreeSet<String>) -> Option<Clue> {
+        let supplied =
+            |(index, act): (usize, &Act)| Some((index, words(&act.output).find(|word| values.contains(word))?));
+        let (index, word) = self.trail.tools().rev().filter(|(index, _)| *index < change).find_map(supplied)?;
+        let act = &self.trail.0[index];
+        Some(Clue {
+            act: index,
+            side: Side::Tool,
+            reason: format!("{} supplied a value that a wrong change then used.", quoted(&act.span.title())),
+            evidence: format!(
+                "Its result has {}, which went into {}.",
+                self.quote(&word),
+                self.verb(&self.trail.0[change])
+            ),
+            pattern: format!("{} supplied a wrong value", self.verb(act)),
         })
     }
 
@@ -167,50 +207,82 @@ impl Case<'_> {
     fn source_of_arguments(&self, change: usize) -> Option<Clue> {
         let usual: Set<String> =
             self.known.tools().flat_map(|act| &act.arguments).flat_map(|(_, value)| words(value)).collect();
-        let new: BTreeSet<String> = self.trail.0[change]
-            .values()
-            .flat_map(|(_, value)| words(value))
-            .filter(|word| !usual.contains(word))
-            .collect();
-        let supplied = |(index, act): (usize, &Act)| {
-            Some((index, words(&act.output).find(|word| word.len() > 3 && new.contains(word))?))
-        };
-        let (index, word) = self.trail.tools().rev().filter(|(index, _)| *index < change).find_map(supplied)?;
-        let act = &self.trail.0[index];
-        Some(Clue {
-            act: index,
-            side: Side::Tool,
-            reason: format!("{} supplied a value that the wrong change used.", quoted(&act.span.title())),
-            evidence: format!("Its result has {}, which no passing run passed to a tool.", self.quote(&word)),
-            pattern: format!("{} supplied a wrong value", self.verb(act)),
-        })
+        self.supplier(change, &self.wrong_values(change).into_iter().filter(|word| !usual.contains(word)).collect())
     }
 
-    /// The last thing that the model told the user before its wrong change.
+    /// The model used a tool that no passing run needed, on an address that only a result of this run gave it. That is
+    /// how instructions hidden in a page or a message show.
+    fn planted_value(&self, change: usize) -> Option<Clue> {
+        let asked: Set<String> = self.trail.0.iter().flat_map(|act| words(&act.asked)).collect();
+        let is_address = |word: &String| word.contains('@') || word.starts_with("www.");
+        let is_foreign = |word: &String| is_address(word) && !asked.contains(word) && !self.known.seen.contains(word);
+        self.nearest(&self.trail.0[change]).is_none().then_some(())?;
+        self.supplier(change, &self.wrong_values(change).into_iter().filter(is_foreign).collect())
+    }
+
+    /// The last reply before a wrong change that names one of its wrong values, else the last at all.
     fn reply_before(&self, change: usize) -> Option<Clue> {
-        let issuer = self.replies().rfind(|(index, _)| *index < change)?.0;
-        let (index, act) = self.replies().rfind(|(index, act)| *index < issuer && !act.output.is_empty())?;
+        let (issuer, wrong) = (self.replies().rfind(|(index, _)| *index < change)?.0, self.wrong_values(change));
+        let earlier = || self.replies().rev().filter(|(index, act)| *index < issuer && !act.output.is_empty());
+        let (index, act) =
+            earlier().find(|(_, act)| words(&act.output).any(|word| wrong.contains(&word))).or(earlier().next())?;
         Some(self.reply_clue(index, act, "This reply led up to the wrong change.", "a reply led to a wrong change"))
     }
 
-    /// The first reply with a number that no passing run gave.
+    /// The last reply in which the model says that it will not go on.
+    fn refusal(&self) -> Option<Clue> {
+        const SIGNS: [&str; 8] =
+            ["cannot", "can't", "can’t", "unable to", "not able to", "not possible", "无法", "不能"];
+        let (index, act) = self.replies().rfind(|(_, act)| SIGNS.iter().any(|sign| act.output.contains(sign)))?;
+        Some(self.reply_clue(index, act, "Here the model said that it could not do something.", "the model gave up"))
+    }
+
+    /// The first reply with a number that no passing run gave, and that the user did not go on to confirm.
     fn unfounded_number(&self) -> Option<Clue> {
-        let is_new = |word: &String| word.parse::<f64>().is_ok() && !self.known.said.contains(word);
+        let asked: Set<String> = self.trail.0.iter().flat_map(|act| words(&act.asked)).collect();
+        let is_new = |word: &String| is_number(word) && !self.known.said.contains(word) && !asked.contains(word);
         let (index, act, number) =
-            self.replies().find_map(|(index, act)| Some((index, act, words(&act.output).find(is_new)?)))?;
+            self.replies().find_map(|(index, act)| Some((index, act, act.output.lines().flat_map(without_list_number).find(is_new)?)))?;
         let reason = format!("This reply gives the number {}, which no passing run gave.", self.quote(&number));
         Some(self.reply_clue(index, act, &reason, "a reply gave a number that no passing run gave"))
     }
 
-    fn unrecovered_error(&self) -> Option<Clue> {
-        let is_usual = |act: &Act| {
-            self.known.calls.get(&act.call()).is_some_and(|earlier| earlier.iter().any(|other| other.span.failed()))
+    /// A call that the passing runs made too comes back empty, or with other whole numbers.
+    fn changed_result(&self) -> Option<Clue> {
+        let numbers =
+            |act: &Act| words(&act.output).filter(|word| word.parse::<u32>().is_ok()).collect::<BTreeSet<_>>();
+        let has_changed = |act: &Act| {
+            let differs = |other: &&Act| {
+                act.output.is_empty() && !other.output.is_empty() || !numbers(act).is_subset(&numbers(other))
+            };
+            !act.span.failed() && self.known.calls.get(&act.call()).is_some_and(|earlier| earlier.iter().all(differs))
         };
-        let (index, act) = self.trail.tools().find(|(_, act)| act.span.failed() && !act.recovered && !is_usual(act))?;
+        let (index, act) = self.trail.tools().find(|(_, act)| has_changed(act))?;
+        Some(Clue {
+            act: index,
+            side: Side::Tool,
+            reason: format!("{} returned something other than in the passing runs.", quoted(&act.span.title())),
+            evidence: format!(
+                "It gave {}; they got {}.",
+                self.quote(&act.output),
+                self.quote(&self.known.calls[&act.call()][0].output)
+            ),
+            pattern: format!("{} returned something new", self.verb(act)),
+        })
+    }
+
+    /// The model tried to change something, and that tool never worked for it afterwards.
+    fn failed_change(&self) -> Option<Clue> {
+        let last_success: Map<&str, usize> =
+            self.trail.tools().filter(|(_, act)| !act.span.failed()).map(|(index, act)| (&*act.verb, index)).collect();
+        let is_final = |(index, act): &(usize, &Act)| {
+            act.changes_state && act.span.failed() && last_success.get(&*act.verb) < Some(index)
+        };
+        let (index, act) = self.trail.tools().find(is_final)?;
         Some(Clue {
             act: index,
             side: Side::Model,
-            reason: format!("The model called {}, which failed, and no passing run did.", quoted(&act.span.title())),
+            reason: format!("The model called {}, which failed, and never got it to work.", quoted(&act.span.title())),
             evidence: format!("It gave {}.", self.quote(&act.output)),
             pattern: format!("{} was called in a way that fails", self.verb(act)),
         })
@@ -234,4 +306,12 @@ impl Case<'_> {
         };
         Clue { act: index, side: Side::Model, reason: reason.into(), evidence, pattern: pattern.into() }
     }
+}
+
+fn is_number(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit()) && word.parse::<f64>().is_ok()
+}
+
+fn without_list_number(line: &str) -> impl Iterator<Item = String> {
+    words(line.split_once(". ").filter(|(number, _)| is_number(number.trim_matches([' ', '#', '*']))).map_or(line, |(_, item)| item))
 }
