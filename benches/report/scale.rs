@@ -77,7 +77,8 @@ pub fn tenfold(bench: &Bench) -> Result<()> {
         )?;
         build(&["build", "in.json", "--baseline", "base.json"])
     };
-    let cases: [(&str, u64, &dyn Fn(u64) -> Result<Took>); 5] = [
+    type Build<'a> = &'a dyn Fn(u64) -> Result<Took>;
+    let cases: [(&str, u64, Build); 5] = [
         ("runs", 3000, &|count| built(&mut small_runs(count))),
         ("spans", 100_000, &|spans| built(&mut [one_run(spans)].into_iter())),
         ("depth", 100_000, &|spans| built(&mut [Trace { is_chain: true, ..one_run(spans) }].into_iter())),

@@ -25,8 +25,7 @@ use crate::redact::shorten;
 
 pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
     let (a, b) = (Selection::parse(&options.a), Selection::parse(&options.b));
-    // A is read as B's baseline, so that the two stay apart even if they have the same id.
-    let inputs = Inputs::list(std::slice::from_ref(&b.path), Some(&a.path), None, Vec::new())?;
+    let inputs = Inputs::pair(&a.path, &b.path)?;
     let mut site = options.out.as_deref().map(Site::open).transpose()?;
     let content = options.content.max(site.as_ref().and_then(Site::content).unwrap_or_default());
     let settings = Settings::load(config, content)?;

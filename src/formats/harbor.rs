@@ -65,7 +65,10 @@ pub fn fingerprint(input: Num, output: Num) -> u64 {
 }
 
 fn read(json: &mut Json, recorder: &mut Recorder) {
-    json.records(|record| Ok(record.parse::<Trial>()?.record(recorder)));
+    json.records(|record| {
+        let _: () = record.parse::<Trial>()?.record(recorder);
+        Ok(())
+    });
 }
 
 impl Trial<'_> {

@@ -36,7 +36,7 @@ pub fn open(path: &Path, size: u64) -> io::Result<Opened<'static>> {
     let mut file = File::open(path)?;
     let opening = first_bytes(&mut file)?;
     if is_zip(&opening) {
-        return Archive::new(file, 1, allowance);
+        return Archive::in_file(file, 1, allowance);
     }
     unwrap(opening, Box::new(file), 0, allowance)
 }
@@ -70,7 +70,7 @@ fn unwrap<'a>(opening: Vec<u8>, rest: Box<dyn Read + 'a>, depth: u32, left: Arc<
         _ if is_zip(&opening) => {
             let mut copy = tempfile::tempfile()?;
             io::copy(&mut reader, &mut copy)?;
-            return Archive::new(copy, depth + 1, left);
+            return Archive::in_file(copy, depth + 1, left);
         }
         _ => return Ok(Opened::Stream(Stream { opening, reader: Box::new(reader), was_compressed: depth > 0 })),
     };
@@ -83,7 +83,7 @@ fn unpack<'a>(decoder: impl Read + 'a, depth: u32, left: Arc<AtomicU64>) -> io::
 }
 
 impl Archive {
-    fn new(file: File, depth: u32, allowance: Arc<AtomicU64>) -> io::Result<Opened<'static>> {
+    fn in_file(file: File, depth: u32, allowance: Arc<AtomicU64>) -> io::Result<Opened<'static>> {
         let zip = ZipArchive::new(SharedFile { file: Arc::new(Mutex::new(file)), position: 0 })?;
         Ok(Opened::Archive(Self { zip, depth, allowance }))
     }

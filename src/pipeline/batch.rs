@@ -54,18 +54,24 @@ impl Inputs {
         let baseline: Vec<_> = baseline.into_iter().map(Path::to_owned).collect();
         excluded.extend(results.and_then(|path| path.canonicalize().ok()));
         let side = |own: &[PathBuf], other: &[PathBuf], results: Option<&Path>| {
-            let excluded: Vec<_> =
-                other.iter().filter_map(|path| path.canonicalize().ok()).chain(excluded.iter().cloned()).collect();
-            let shown = own.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
-            anyhow::Ok(Side {
-                shown,
-                listing: discover::list(own, &excluded, MANIFEST)?,
-                results: results.map(Path::to_owned),
-            })
+            let others = other.iter().filter_map(|path| path.canonicalize().ok());
+            Side::list(own, &others.chain(excluded.iter().cloned()).collect::<Vec<_>>(), results)
         };
         let mut sides = vec![side(inputs, &baseline, results)?];
         sides.extend((!baseline.is_empty()).then(|| side(&baseline, inputs, None)).transpose()?);
         Ok(Self { sides })
+    }
+
+    /// Two inputs that may overlap. A is read as B's baseline, so that runs with the same id stay apart.
+    pub fn pair(a: &Path, b: &Path) -> Result<Self> {
+        Ok(Self { sides: vec![Side::list(&[b.into()], &[], None)?, Side::list(&[a.into()], &[], None)?] })
+    }
+}
+
+impl Side {
+    fn list(paths: &[PathBuf], excluded: &[PathBuf], results: Option<&Path>) -> Result<Self> {
+        let shown = paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
+        Ok(Self { shown, listing: discover::list(paths, excluded, MANIFEST)?, results: results.map(Path::to_owned) })
     }
 }
 

@@ -94,7 +94,7 @@ impl Redactor {
             return (Cow::Borrowed(text), 0);
         }
         // Of two that start together, the more telling kind names the mark.
-        secrets.sort_by_key(|secret| (secret.range.start, matches!(secret.kind, "secret" | "api-key")));
+        secrets.sort_by_key(|secret| (secret.range.start, secret.kind == "secret", secret.kind == "api-key"));
         let (mut hidden, mut copied, mut count) = (String::with_capacity(text.len()), 0, 0);
         for Secret { range, kind } in secrets {
             if range.start >= copied {
@@ -211,7 +211,9 @@ fn is_placeholder(value: &str) -> bool {
     let start = value.get(..value.len().min(10)).unwrap_or_default().to_ascii_lowercase();
     value.strip_prefix('$').is_some_and(is_variable)
         || value.starts_with(['{', '<']) && value.ends_with(['}', '>'])
-        || ["{{", "%s", "%(", "[redacted", "your_", "your-", "your ", "xxxx"].iter().any(|mark| start.starts_with(mark))
+        || ["{{", "%s", "%(", "[redacted", "your_", "your-", "your ", "<your", "xxxx"]
+            .iter()
+            .any(|mark| start.starts_with(mark))
         || value.ends_with("...")
         || !value.chars().any(char::is_alphanumeric)
 }

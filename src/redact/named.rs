@@ -303,9 +303,17 @@ fn bare_length(rest: &str, name: Name, syntax: Syntax, spelled: &str) -> Option<
     let is_code = match syntax {
         Syntax::Parameter | Syntax::Attribute => false,
         Syntax::Shell => is_expression && head.contains('.') || is_identifier && value.contains("env."),
-        Syntax::Loose if after.starts_with(" = ") || after.starts_with(" as ") || value.starts_with("*const") || value.starts_with("*mut") => true,
+        Syntax::Loose
+            if after.starts_with(" = ")
+                || after.starts_with(" as ")
+                || value.starts_with("*const")
+                || value.starts_with("*mut") =>
+        {
+            true
+        }
         Syntax::Loose if after.starts_with([';', ',', ')']) && name != Name::Cookie && !is_identifier => {
-            let is_number = value.starts_with("0x") && value.len() <= 18 || value.ends_with("32") || value.parse::<u32>().is_ok();
+            let is_number =
+                value.starts_with("0x") && value.len() <= 18 || value.ends_with("32") || value.parse::<u32>().is_ok();
             is_expression || is_number && value.starts_with(char::is_numeric) || value.contains('.') && value.len() < 30
         }
         Syntax::Tight | Syntax::Loose if is_identifier => {

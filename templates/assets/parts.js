@@ -37,7 +37,7 @@ function partContent(part, options) {
     : [];
   if (pairs.length > 0 && pairs.length <= MOST_ATTRIBUTES) {
     const value = (text = "") => el("dd", "", plainText(indented(text), { ...options, limit: 400, classes: "value" }));
-    return el("dl", "attributes", ...pairs.flatMap(([key, text]) => [el("dt", "", key), value(text)]));
+    return el("dl", "pairs", ...pairs.flatMap(([key, text]) => [el("dt", "", key), value(text)]));
   }
   return pairs.length > 0 || DATA_ROLES.includes(part.role)
     ? plainText(partText(part), options)

@@ -66,7 +66,8 @@ async function runPage(data) {
   async function pick(row) {
     const span = await spans.get(row);
     state.set({ span: span.id, turn: "" });
-    if (waterfall.marks && !waterfall.marks[row] && waterfall.element.isConnected) {
+    // Filters give way to a span that they hide, unless the page is only reloading itself.
+    if (waterfall.marks && !waterfall.marks[row] && waterfall.element.isConnected && !state.get("resume")) {
       location.replace(state.url({ errors: "", slow: "", q: "", zoom: "" }));
     }
     const details = showDetails(span, data, deselect);

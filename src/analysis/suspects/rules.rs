@@ -241,8 +241,9 @@ impl Case<'_> {
     fn unfounded_number(&self) -> Option<Clue> {
         let asked: Set<String> = self.trail.0.iter().flat_map(|act| words(&act.asked)).collect();
         let is_new = |word: &String| is_number(word) && !self.known.said.contains(word) && !asked.contains(word);
-        let (index, act, number) =
-            self.replies().find_map(|(index, act)| Some((index, act, act.output.lines().flat_map(without_list_number).find(is_new)?)))?;
+        let (index, act, number) = self.replies().find_map(|(index, act)| {
+            Some((index, act, act.output.lines().flat_map(without_list_number).find(is_new)?))
+        })?;
         let reason = format!("This reply gives the number {}, which no passing run gave.", self.quote(&number));
         Some(self.reply_clue(index, act, &reason, "a reply gave a number that no passing run gave"))
     }
@@ -313,5 +314,9 @@ fn is_number(word: &str) -> bool {
 }
 
 fn without_list_number(line: &str) -> impl Iterator<Item = String> {
-    words(line.split_once(". ").filter(|(number, _)| is_number(number.trim_matches([' ', '#', '*']))).map_or(line, |(_, item)| item))
+    words(
+        line.split_once(". ")
+            .filter(|(number, _)| is_number(number.trim_matches([' ', '#', '*'])))
+            .map_or(line, |(_, item)| item),
+    )
 }

@@ -34,7 +34,10 @@ pub fn read_spans(json: &mut Json, recorder: &mut Recorder) {
 fn decode(bytes: &[u8], record: &mut dyn FnMut(RawSpan)) -> Result<(), String> {
     let text = std::str::from_utf8(bytes).map_err(|error| error.to_string())?;
     match serde_json::from_str::<Obj<RawSpan>>(text).map_err(Fault::from) {
-        Ok(span) => Ok(record(span.fields)),
+        Ok(span) => {
+            record(span.fields);
+            Ok(())
+        }
         Err(Fault::Bad(cause, _)) => Err(cause),
         Err(_) => Err("the span is cut short".into()),
     }

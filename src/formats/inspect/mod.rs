@@ -1,18 +1,18 @@
 //! Inspect AI logs: a run for each sample and epoch, from a `.json` log or the members of an `.eval` archive.
 
+mod records;
+
 use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
 
-use serde::Deserialize;
-
 use super::Format;
-use super::fields::{List, Num, Obj, Raw, Str, first, parse};
-use super::messages::{Content, Message, Piece};
+use super::fields::{List, Num, Obj, Str, first, parse};
+use super::messages::{Message, Piece};
 use super::recorder::{At, Recorder};
 use crate::input::container::{Archive, Opened};
 use crate::input::json::{Fault, Json};
-use crate::input::results::verdict;
-use crate::model::{Kind, Map, Reported, Role, Timing, WarningKind};
+use crate::model::{Kind, Map, Role, Timing, WarningKind};
+use records::{Error, Event, HeaderPart, Sample};
 
 const NEWEST_VERSION: u32 = 2;
 const ATTACHMENT: &str = "attachment://";
@@ -36,142 +36,6 @@ pub struct Suite {
     task: String,
     first_scorer: String,
     headline_scorer: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct HeaderPart<'a> {
-    task: Str<'a>,
-    scorers: List<Obj<Scorer<'a>>>,
-    headline: Obj<Scorer<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Scorer<'a> {
-    #[serde(alias = "scorer")]
-    name: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Sample<'a> {
-    id: Str<'a>,
-    epoch: Num,
-    uuid: Str<'a>,
-    input: Content<'a>,
-    scores: Obj<BTreeMap<Str<'a>, Obj<Score<'a>>>>,
-    model_usage: Obj<BTreeMap<Str<'a>, Obj<Usage>>>,
-    started_at: Str<'a>,
-    completed_at: Str<'a>,
-    error: Raw<'a>,
-    events: List<Obj<Event<'a>>>,
-    events_data: Obj<Pool<'a>>,
-    attachments: Obj<Map<Str<'a>, Str<'a>>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Pool<'a> {
-    messages: List<Obj<Message<'a>>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Score<'a> {
-    value: Raw<'a>,
-    explanation: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Event<'a> {
-    event: Str<'a>,
-    uuid: Str<'a>,
-    timestamp: Str<'a>,
-    completed: Str<'a>,
-    span_id: Str<'a>,
-    id: Str<'a>,
-    parent_id: Str<'a>,
-    #[serde(rename = "type")]
-    kind: Str<'a>,
-    name: Str<'a>,
-    model: Str<'a>,
-    origin: Str<'a>,
-    cache: Str<'a>,
-    retries: Num,
-    input: List<Obj<Message<'a>>>,
-    input_refs: List<List<Num>>,
-    output: Obj<Output<'a>>,
-    /// A string on a model event, an object on a tool event.
-    error: Raw<'a>,
-    function: Str<'a>,
-    arguments: Raw<'a>,
-    result: Content<'a>,
-    score: Obj<Score<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Output<'a> {
-    model: Str<'a>,
-    choices: List<Obj<Choice<'a>>>,
-    usage: Obj<Usage>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Choice<'a> {
-    message: Obj<Message<'a>>,
-    stop_reason: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Error<'a> {
-    #[serde(rename = "type")]
-    kind: Str<'a>,
-    message: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Usage {
-    input_tokens: Num,
-    input_tokens_cache_read: Num,
-    input_tokens_cache_write: Num,
-    output_tokens: Num,
-    reasoning_tokens: Num,
-    total_tokens: Num,
-}
-
-impl Usage {
-    fn reported(&self) -> Reported {
-        let reported = Reported {
-            input: self.input_tokens.count(),
-            cache_read: self.input_tokens_cache_read.count(),
-            cache_write: self.input_tokens_cache_write.count(),
-            output: self.output_tokens.count(),
-            reasoning: self.reasoning_tokens.count(),
-            ..Reported::default()
-        };
-        // Until early 2026, some providers' input included the cache. The total tells.
-        let includes_cache = self.total_tokens.whole() == Some(reported.input.or_zero() + reported.output.or_zero());
-        if includes_cache { reported } else { reported.with_cache_added() }
-    }
-}
-
-impl Score<'_> {
-    /// A letter, a number, a boolean, or the first of an object's values. NaN and lists give none.
-    fn number(&self) -> Option<f64> {
-        let named: BTreeMap<String, Raw> = parse(self.value.json());
-        let value = named.get("value").or(named.values().next()).unwrap_or(&self.value).text();
-        match &*value {
-            "P" => Some(0.5),
-            "N" => Some(0.0),
-            other => Num::parse(other).float().or(verdict(other).map(f64::from)),
-        }
-    }
 }
 
 impl Suite {
@@ -230,8 +94,12 @@ fn read_log(json: &mut Json, recorder: &mut Recorder) {
     json.walk_records(|json| {
         let (mut suite, mut samples) = (Suite::default(), Vec::new());
         let read = json.object(|json, key| match key {
-            "samples" => json
-                .array(|json| json.value(|record| Ok(samples.push(record.parse::<Obj<Sample>>()?.record(recorder))))),
+            "samples" => json.array(|json| {
+                json.value(|record| {
+                    let _: () = samples.push(record.parse::<Obj<Sample>>()?.record(recorder));
+                    Ok(())
+                })
+            }),
             _ => suite.read_key(json, key),
         });
         samples.iter().for_each(|sample| suite.judge(sample, recorder));

@@ -1,15 +1,15 @@
 //! DeepSeek Harness session logs, formats 0 to 4: a header line, then events with turn and step numbers.
 
-use serde::Deserialize;
+mod records;
 
 use super::Format;
-use super::fields::{List, Num, Obj, Raw, Str, first, parse};
-use super::messages::Content;
+use super::fields::{Num, Obj, Str, first, parse};
 use super::recorder::{At, Recorder};
 use crate::input::json::Json;
 use crate::model::units::MILLISECOND;
-use crate::model::{Kind, Map, Place, Reported, Role, Timing, WarningKind, hash};
+use crate::model::{Kind, Map, Place, Role, Timing, WarningKind, hash};
 use crate::redact::Text;
+use records::{Chunk, Data, Delegation, Error, Line, Reason};
 
 const NEWEST_VERSION: u32 = 4;
 
@@ -43,159 +43,6 @@ pub const FORMAT: Format = Format {
     },
     read,
 };
-
-/// The header, an event, or a packed row of stream chunks.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Line<'a> {
-    #[serde(rename = "type")]
-    kind: Str<'a>,
-    #[serde(alias = "seq0")]
-    seq: Num,
-    #[serde(alias = "time0", alias = "createdAt")]
-    time: Num,
-    data: Obj<Data<'a>>,
-    surface_op: Raw<'a>,
-    id: Str<'a>,
-    version: Num,
-    cwd: Str<'a>,
-    parent_session: Str<'a>,
-    origin: Str<'a>,
-    is_seeded: Str<'a>,
-    seed_length: Num,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Data<'a> {
-    turn: Num,
-    step: Num,
-    id: Str<'a>,
-    message: Obj<Message<'a>>,
-    content: Content<'a>,
-    summary: Content<'a>,
-    source: Obj<Origin<'a>>,
-    header: Obj<Header<'a>>,
-    route: Obj<Origin<'a>>,
-    provider: Str<'a>,
-    model: Str<'a>,
-    usage: Obj<Usage>,
-    llm_stream_call: Str<'a>,
-    interrupted: Str<'a>,
-    stream: List<Obj<Streamed<'a>>>,
-    chunk: Obj<Chunk<'a>>,
-    reason: Obj<Reason<'a>>,
-    failure: Obj<Error<'a>>,
-    error: Raw<'a>,
-    is_error: Str<'a>,
-    call_id: Str<'a>,
-    sub_call_id: Str<'a>,
-    parent_call_id: Str<'a>,
-    name: Str<'a>,
-    arguments: Raw<'a>,
-    title: Str<'a>,
-    label: Str<'a>,
-    inherited: Str<'a>,
-    // Of a packed row, as in `Streamed`.
-    dt: List<Num>,
-    #[serde(alias = "args")]
-    texts: List<Str<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Message<'a> {
-    content: Content<'a>,
-    source: Obj<Origin<'a>>,
-    is_error: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Origin<'a> {
-    kind: Str<'a>,
-    provider: Str<'a>,
-    model: Str<'a>,
-    call_id: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Header<'a> {
-    config: Obj<Origin<'a>>,
-    system: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Usage {
-    input_tokens: Num,
-    cache_read_tokens: Num,
-    cache_write_tokens: Num,
-    output_tokens: Num,
-    reasoning_tokens: Num,
-}
-
-/// One chunk, or a packed run of deltas.
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Streamed<'a> {
-    #[serde(alias = "time0")]
-    time: Num,
-    chunk: Obj<Chunk<'a>>,
-    dt: List<Num>,
-    name: Str<'a>,
-    #[serde(alias = "args")]
-    texts: List<Str<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Chunk<'a> {
-    #[serde(rename = "type")]
-    kind: Str<'a>,
-    text: Str<'a>,
-    name: Str<'a>,
-    arguments_delta: Str<'a>,
-    usage: Obj<Usage>,
-    reason: Obj<Reason<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Reason<'a> {
-    kind: Str<'a>,
-    #[serde(alias = "error")]
-    failure: Obj<Error<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Error<'a> {
-    code: Str<'a>,
-    message: Str<'a>,
-    status: Num,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Delegation<'a> {
-    description: Str<'a>,
-}
-
-impl Usage {
-    fn reported(&self) -> Reported {
-        let reported = Reported {
-            input: self.input_tokens.count(),
-            cache_read: self.cache_read_tokens.count(),
-            cache_write: self.cache_write_tokens.count(),
-            output: self.output_tokens.count(),
-            reasoning: self.reasoning_tokens.count(),
-            ..Reported::default()
-        };
-        reported.with_cache_added()
-    }
-}
 
 /// What is open in the session.
 #[derive(Default)]

@@ -1,16 +1,18 @@
 //! Claude Code session files: one line a content block, with the response's usage repeated on each.
 
-use serde::Deserialize;
+mod records;
+
 use serde::de::IgnoredAny;
 
 use super::Format;
-use super::fields::{Num, Obj, Raw, Str, first, parse};
-use super::messages::{Block, Content};
+use super::fields::{Obj, first, parse};
+use super::messages::Block;
 use super::recorder::{At, Recorder};
 use crate::input::json::Json;
 use crate::model::units::MILLISECOND;
 use crate::model::{Kind, Map, Reported, Role, Timing, WarningKind, hash};
 use crate::redact::Text;
+use records::{ApiError, Line, TaskInput};
 
 const BOOKKEEPING: &[&str] = &[
     "attachment",
@@ -34,90 +36,6 @@ pub const FORMAT: Format = Format {
     },
     read,
 };
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Line<'a> {
-    #[serde(rename = "type")]
-    kind: Str<'a>,
-    subtype: Str<'a>,
-    uuid: Str<'a>,
-    parent_uuid: Str<'a>,
-    session_id: Str<'a>,
-    agent_id: Str<'a>,
-    timestamp: Str<'a>,
-    cwd: Str<'a>,
-    is_sidechain: Str<'a>,
-    is_meta: Str<'a>,
-    is_compact_summary: Str<'a>,
-    is_api_error_message: Str<'a>,
-    forked_from: Obj<Details<'a>>,
-    message: Obj<Message<'a>>,
-    /// Also holds a subagent's last usage, which its own file has too.
-    tool_use_result: Obj<Details<'a>>,
-    /// Of a `progress` line. It embeds copies of subagent messages, which are not read.
-    data: Obj<Details<'a>>,
-    #[serde(rename = "parentToolUseID")]
-    parent_tool_use_id: Str<'a>,
-    compact_metadata: Obj<Details<'a>>,
-    error: Raw<'a>,
-    retry_in_ms: Num,
-    retry_attempt: Num,
-    #[serde(rename = "costUSD")]
-    cost_usd: Num,
-    custom_title: Str<'a>,
-    ai_title: Str<'a>,
-    summary: Str<'a>,
-    leaf_uuid: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Details<'a> {
-    agent_id: Str<'a>,
-    session_id: Str<'a>,
-    trigger: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Message<'a> {
-    id: Str<'a>,
-    model: Str<'a>,
-    content: Content<'a>,
-    stop_reason: Str<'a>,
-    usage: Obj<Usage>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Usage {
-    input_tokens: Num,
-    cache_read_input_tokens: Num,
-    cache_creation_input_tokens: Num,
-    cache_creation: Obj<CacheCreation>,
-    output_tokens: Num,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct CacheCreation {
-    ephemeral_1h_input_tokens: Num,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct ApiError<'a> {
-    status: Str<'a>,
-    code: Str<'a>,
-    cause: Raw<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct TaskInput<'a> {
-    prompt: Str<'a>,
-}
 
 /// The main thread, or one subagent.
 struct Agent {

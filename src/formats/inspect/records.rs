@@ -1,0 +1,146 @@
+//! The fields that are read from an Inspect log.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::formats::fields::{List, Num, Obj, Raw, Str, parse};
+use crate::formats::messages::{Content, Message};
+use crate::input::results::verdict;
+use crate::model::{Map, Reported};
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct HeaderPart<'a> {
+    pub task: Str<'a>,
+    pub scorers: List<Obj<Scorer<'a>>>,
+    pub headline: Obj<Scorer<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Scorer<'a> {
+    #[serde(alias = "scorer")]
+    pub name: Str<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Sample<'a> {
+    pub id: Str<'a>,
+    pub epoch: Num,
+    pub uuid: Str<'a>,
+    pub input: Content<'a>,
+    pub scores: Obj<BTreeMap<Str<'a>, Obj<Score<'a>>>>,
+    pub model_usage: Obj<BTreeMap<Str<'a>, Obj<Usage>>>,
+    pub started_at: Str<'a>,
+    pub completed_at: Str<'a>,
+    pub error: Raw<'a>,
+    pub events: List<Obj<Event<'a>>>,
+    pub events_data: Obj<Pool<'a>>,
+    pub attachments: Obj<Map<Str<'a>, Str<'a>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Pool<'a> {
+    pub messages: List<Obj<Message<'a>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Score<'a> {
+    pub value: Raw<'a>,
+    pub explanation: Str<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Event<'a> {
+    pub event: Str<'a>,
+    pub uuid: Str<'a>,
+    pub timestamp: Str<'a>,
+    pub completed: Str<'a>,
+    pub span_id: Str<'a>,
+    pub id: Str<'a>,
+    pub parent_id: Str<'a>,
+    #[serde(rename = "type")]
+    pub kind: Str<'a>,
+    pub name: Str<'a>,
+    pub model: Str<'a>,
+    pub origin: Str<'a>,
+    pub cache: Str<'a>,
+    pub retries: Num,
+    pub input: List<Obj<Message<'a>>>,
+    pub input_refs: List<List<Num>>,
+    pub output: Obj<Output<'a>>,
+    /// A string on a model event, an object on a tool event.
+    pub error: Raw<'a>,
+    pub function: Str<'a>,
+    pub arguments: Raw<'a>,
+    pub result: Content<'a>,
+    pub score: Obj<Score<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Output<'a> {
+    pub model: Str<'a>,
+    pub choices: List<Obj<Choice<'a>>>,
+    pub usage: Obj<Usage>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Choice<'a> {
+    pub message: Obj<Message<'a>>,
+    pub stop_reason: Str<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Error<'a> {
+    #[serde(rename = "type")]
+    pub kind: Str<'a>,
+    pub message: Str<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    pub input_tokens: Num,
+    pub input_tokens_cache_read: Num,
+    pub input_tokens_cache_write: Num,
+    pub output_tokens: Num,
+    pub reasoning_tokens: Num,
+    pub total_tokens: Num,
+}
+
+impl Usage {
+    pub fn reported(&self) -> Reported {
+        let reported = Reported {
+            input: self.input_tokens.count(),
+            cache_read: self.input_tokens_cache_read.count(),
+            cache_write: self.input_tokens_cache_write.count(),
+            output: self.output_tokens.count(),
+            reasoning: self.reasoning_tokens.count(),
+            ..Reported::default()
+        };
+        // Until early 2026, some providers' input included the cache. The total tells.
+        let includes_cache = self.total_tokens.whole() == Some(reported.input.or_zero() + reported.output.or_zero());
+        if includes_cache { reported } else { reported.with_cache_added() }
+    }
+}
+
+impl Score<'_> {
+    /// A letter, a number, a boolean, or the first of an object's values. NaN and lists give none.
+    pub fn number(&self) -> Option<f64> {
+        let named: BTreeMap<String, Raw> = parse(self.value.json());
+        let value = named.get("value").or(named.values().next()).unwrap_or(&self.value).text();
+        match &*value {
+            "P" => Some(0.5),
+            "N" => Some(0.0),
+            other => Num::parse(other).float().or(verdict(other).map(f64::from)),
+        }
+    }
+}

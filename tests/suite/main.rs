@@ -1,0 +1,22 @@
+//! One test binary, a module a feature. Most tests run the real program in a scratch folder.
+
+mod alignment;
+mod bad_input;
+mod claude_code;
+mod codex;
+mod commands;
+mod comparison;
+mod dsh;
+mod evals;
+mod findings;
+mod incremental;
+mod otlp;
+mod output_folder;
+mod prices;
+mod results;
+mod samples;
+mod secrets;
+mod support;
+mod tree;
+mod variations;
+mod watch;
