@@ -26,6 +26,7 @@ pub fn figure(label: &str, value: &str, note: &str, link: &str) -> Markup {
 
 pub fn cost_note(totals: &Totals) -> String {
     match (totals.unpriced_calls, totals.undercounted_calls) {
+        (0, 0) if totals.lost_records > 0 => plural(totals.lost_records, "unreadable record"),
         (0, 0) => String::new(),
         (0, calls) => format!("{} not fully logged", plural(calls, "call")),
         (calls, _) => plural(calls, "unpriced call"),
@@ -33,11 +34,9 @@ pub fn cost_note(totals: &Totals) -> String {
 }
 
 pub fn tokens_note(totals: &Totals) -> String {
-    if totals.has_usage() {
-        format!("{} in, {} out", units::compact(totals.usage.input()), units::compact(totals.usage.output))
-    } else {
-        String::new()
-    }
+    let [input, .., output] = totals.counters();
+    let known = [(input, "in"), (output, "out")].map(|(count, way)| Some(format!("{} {way}", units::compact(count?))));
+    known.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 /// The share of all input, cache writes included, that was read from the cache.

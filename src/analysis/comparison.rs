@@ -170,7 +170,9 @@ impl<'a> Comparison<'a> {
             0 => String::new(),
             count => format!(", {count} {} {}", if count == 1 { one } else { many }, change.name()),
         };
-        format!("{regressed}{}{}.", clause(Change::Fixed, ["was", "were"]), clause(Change::Flaky, ["is", "are"]))
+        let others =
+            [(Change::Fixed, ["was", "were"]), (Change::Flaky, ["is", "are"]), (Change::Unscored, ["is", "are"])];
+        format!("{regressed}{}.", others.map(|(change, verbs)| clause(change, verbs)).concat())
     }
 
     pub fn cost_sentence(&self, totals: &Totals) -> String {
@@ -179,8 +181,11 @@ impl<'a> Comparison<'a> {
             return "Cost cannot be compared: one side has no priced call.".into();
         }
         let change = after.cost - before.cost;
-        let subject =
-            if before.unpriced_calls + after.unpriced_calls > 0 { "The cost of the priced calls" } else { "Cost" };
+        let subject = match () {
+            () if before.unpriced_calls + after.unpriced_calls > 0 => "The cost of the priced calls",
+            () if before.tokens_are_lower_bound() || after.tokens_are_lower_bound() => "The logged cost",
+            () => "Cost",
+        };
         let Some(main) =
             self.drivers.iter().find(|driver| change.0 != 0 && driver.amount.0.signum() == change.0.signum())
         else {

@@ -172,7 +172,7 @@ impl Summary {
             depth: run.nodes.iter().map(|node| node.depth + 1).max().unwrap_or(0),
             errors: run.spans.iter().filter(|span| span.failed()).count(),
             is_unfinished: run.spans.iter().any(|span| span.unfinished),
-            totals: turns.values().copied().sum(),
+            totals: Totals { lost_records: run.warnings.lost_records(), ..turns.values().copied().sum() },
             models: models.into_iter().map(|(model, used)| (model.clone(), used)).collect(),
             days: days.into_iter().collect(),
             costliest_turns: costliest_turns(run, turns),

@@ -104,9 +104,7 @@ fn model_calls(run: &Run, summary: &Summary, out: &mut impl Write) -> io::Result
         return Ok(());
     }
     let figures = |totals: &Totals| {
-        let usage = totals.usage;
-        let tokens = [usage.input(), usage.cache_read, usage.cache_write(), usage.output]
-            .map(|count| or_dash(totals.has_usage().then(|| grouped(count))));
+        let tokens = totals.counters().map(|count| or_dash(count.map(grouped)));
         let cost = if totals.has_usage() { units::cost(totals) } else { or_dash(None) };
         tokens.iter().chain([&cost]).map(|figure| format!("{figure:>12}")).collect::<String>()
     };

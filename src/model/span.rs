@@ -223,6 +223,8 @@ impl Span {
             let counters_missing = call.reported.input.get().and(call.reported.output.get()).is_none();
             totals.undercounted_calls = (call.partial_output || counters_missing && may_be_billed).into();
         }
+        (totals.has_input, totals.has_output) =
+            (call.reported.input.get().is_some(), call.reported.output.get().is_some());
         totals.usage = usage.unwrap_or_default();
         totals.cost = cost.unwrap_or_default();
         totals.priced_calls = cost.is_some().into();

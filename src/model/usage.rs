@@ -144,6 +144,11 @@ pub struct Totals {
     pub calls_without_usage: u64,
     /// Calls whose tokens are missing or were logged before the answer ended, so that the bill may be higher.
     pub undercounted_calls: u64,
+    /// Records that were cut off or unreadable, and may have been calls.
+    pub lost_records: u64,
+    /// Whether any call recorded its input, and its output.
+    pub has_input: bool,
+    pub has_output: bool,
 }
 
 impl Totals {
@@ -152,7 +157,15 @@ impl Totals {
     }
 
     pub fn tokens_are_lower_bound(&self) -> bool {
-        self.undercounted_calls > 0
+        self.undercounted_calls + self.lost_records > 0
+    }
+
+    /// Input, cache reads, cache writes and output, where they are known.
+    pub fn counters(&self) -> [Option<u64>; 4] {
+        let cached = |tokens| (self.has_input || tokens > 0).then_some(tokens);
+        let (input, output) =
+            (self.has_input.then(|| self.usage.input()), self.has_output.then_some(self.usage.output));
+        [input, cached(self.usage.cache_read), cached(self.usage.cache_write()), output]
     }
 
     pub fn cost_is_lower_bound(&self) -> bool {
@@ -182,6 +195,9 @@ impl AddAssign for Totals {
         self.unpriced_calls += other.unpriced_calls;
         self.calls_without_usage += other.calls_without_usage;
         self.undercounted_calls += other.undercounted_calls;
+        self.lost_records += other.lost_records;
+        self.has_input |= other.has_input;
+        self.has_output |= other.has_output;
     }
 }
 

@@ -89,6 +89,10 @@ impl Warnings {
         }
     }
 
+    pub fn lost_records(&self) -> u64 {
+        [WarningKind::BadRecord, WarningKind::TornEnd].iter().filter_map(|kind| Some(self.0.get(kind)?.0)).sum()
+    }
+
     pub fn absorb(&mut self, other: &Self) {
         other.0.iter().for_each(|(&kind, (count, example))| self.add_example(kind, *count as usize, example));
     }

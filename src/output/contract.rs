@@ -43,6 +43,7 @@ struct TotalsJson {
     unpriced_calls: u64,
     calls_without_usage: u64,
     undercounted_calls: u64,
+    lost_records: u64,
 }
 
 fn totals(totals: &Totals) -> TotalsJson {
@@ -55,6 +56,7 @@ fn totals(totals: &Totals) -> TotalsJson {
         unpriced_calls,
         calls_without_usage,
         undercounted_calls,
+        lost_records,
         ..
     } = *totals;
     TotalsJson {
@@ -71,6 +73,7 @@ fn totals(totals: &Totals) -> TotalsJson {
         unpriced_calls,
         calls_without_usage,
         undercounted_calls,
+        lost_records,
     }
 }
 

@@ -38,7 +38,7 @@ fn write_rows(rows: impl Iterator<Item: Serialize>, out: impl Write) -> io::Resu
 pub fn write_runs(runs: &[Summary], out: &mut dyn Write) -> io::Result<()> {
     out.write_all(RUNS_HEADER.as_bytes())?;
     let rows = runs.iter().map(|run| {
-        let (totals, usage) = (&run.totals, run.totals.usage);
+        let totals = &run.totals;
         (
             (
                 inert(&run.id),
@@ -50,8 +50,7 @@ pub fn write_runs(runs: &[Summary], out: &mut dyn Write) -> io::Result<()> {
             ),
             (inert(&run.model_names().join(" ")).into_owned(), iso_time(run.start), run.active.map(milliseconds)),
             (totals.known_model_calls(), totals.failed_model_calls, totals.tool_calls, totals.failed_tool_calls),
-            [usage.input(), usage.cache_read, usage.cache_write(), usage.output]
-                .map(|tokens| totals.has_usage().then_some(tokens)),
+            totals.counters(),
             (totals.known_usd(), totals.cost_is_lower_bound(), links::run(run)),
         )
     });

@@ -72,7 +72,12 @@ fn figures(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn changes(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
-    for (change, title) in [(Change::Fixed, "Fixed"), (Change::Flaky, "Flaky"), (Change::Missing, "Missing")] {
+    for (change, title) in [
+        (Change::Fixed, "Fixed"),
+        (Change::Flaky, "Flaky"),
+        (Change::Unscored, "Unscored"),
+        (Change::Missing, "Missing"),
+    ] {
         let tasks: Vec<_> = comparison.tasks.iter().filter(|task| task.change == change).collect();
         section(out, title, tasks.into_iter(), |task| {
             format!("{} {} → {}", quoted(&task.task.name), task.before.fraction(), task.after.fraction())

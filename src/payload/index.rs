@@ -138,7 +138,7 @@ fn runs(report: &Report, write: WriteChunk) -> Table {
             errors: run.errors,
             tokens: totals.has_usage().then(|| totals.usage.total()),
             usd: totals.known_usd(),
-            lacks: u8::from(totals.tokens_are_lower_bound()) | u8::from(totals.unpriced_calls > 0) << 1,
+            lacks: super::run::lacks(totals),
             findings: run.findings.iter().map(|finding| finding.rule.title()).collect(),
             diffs: partners.get(&index).into_iter().flatten().take(MOST_DIFFS).map(diff).collect(),
             unpaired: unpaired.get(&index).map(|&other| (&*runs[other].id, runs[other].is_baseline)),

@@ -8,7 +8,7 @@ use super::table::{Table, row};
 use super::{Embedded, links, markdown, micros};
 use crate::analysis::summary::Summary;
 use crate::analysis::timing::Timeline;
-use crate::model::{ChunkUse, Kind, Money, Run, Span, Timing};
+use crate::model::{ChunkUse, Kind, Money, Run, Span, Timing, Totals};
 use crate::redact::Content;
 
 #[derive(Serialize)]
@@ -32,6 +32,7 @@ struct Model<'a> {
     calls: u64,
     tokens: Option<[u64; 5]>,
     usd: Option<f64>,
+    lacks: u8,
     /// Dollars per million tokens.
     rates: Option<[f64; 5]>,
 }
@@ -69,7 +70,10 @@ row! {
 
 /// The requested and the answering model, attempt, finish reason, first token, tokens by class, reasoning tokens, the
 /// call's own dollars, and the row of the turn or agent that made it.
-type CallCells<'a> = (&'a str, &'a str, u16, &'a str, Option<u64>, Option<[u64; 5]>, Option<u64>, Option<f64>, u32);
+type CallCells<'a> = (&'a str, &'a str, u16, &'a str, Option<u64>, Option<Classes>, Option<u64>, Option<f64>, u32);
+
+/// Tokens by class. The first is unknown if the input is, and the last if the output is.
+type Classes = [Option<u64>; 5];
 
 /// What the rows before a given one add up to. A subtree's total is the difference of two of these.
 #[derive(Clone, Copy, Default)]
@@ -100,6 +104,7 @@ pub fn page(run: &Run, summary: &Summary, notes: &str, content: Content, write: 
                 calls: used.totals.model_calls,
                 tokens: used.totals.has_usage().then(|| used.totals.usage.classes()),
                 usd: used.totals.known_usd(),
+                lacks: lacks(&used.totals),
                 rates: used.rates.map(|rates| rates.usd_per_million()),
             })
             .collect(),
@@ -107,6 +112,11 @@ pub fn page(run: &Run, summary: &Summary, notes: &str, content: Content, write: 
         has_text: content != Content::None,
         has_tools: summary.totals.tool_calls > 0,
     })
+}
+
+/// Why a sum is a lower bound, as bits: 1 for tokens that were not logged, 2 for calls with no price.
+pub fn lacks(totals: &Totals) -> u8 {
+    u8::from(totals.tokens_are_lower_bound()) | u8::from(totals.unpriced_calls > 0) << 1
 }
 
 pub fn chunk_list(chunks: &[ChunkUse]) -> Vec<(String, u32)> {
@@ -190,7 +200,16 @@ fn spans(run: &Run, timeline: &Timeline, origin: u64, write: WriteChunk) -> Tabl
             lacks: u8::from(after.undercounted > before.undercounted) | u8::from(unpriced) << 1,
             body: body(span),
             call: span.call.as_deref().map(|call| {
-                let (tokens, usd) = (call.usage().map(|usage| usage.classes()), call.cost().map(Money::usd));
+                let known = |[uncached, read, short, long, _]: [u64; 5]| {
+                    [
+                        call.reported.input.get().and(Some(uncached)),
+                        Some(read),
+                        Some(short),
+                        Some(long),
+                        call.reported.output.get(),
+                    ]
+                };
+                let (tokens, usd) = (call.usage().map(|usage| known(usage.classes())), call.cost().map(Money::usd));
                 let (first_token, reasoning) = (call.first_token.map(micros), call.reported.reasoning.get());
                 (
                     &*call.requested,

@@ -44,8 +44,12 @@ const PREFIXED: &[(&str, usize, &str)] = &[
     ("AGE-SECRET-KEY-", 30, "private-key"),
 ];
 
+/// Commands with a short option for a password. `mysql -p name` asks for one, and names a database.
+const PASSWORD_OPTIONS: &[(&str, &str)] =
+    &[("mysql", " -p"), ("sshpass", " -p "), (" login ", " -p "), ("redis-cli", " -a ")];
+
 pub fn triggers() -> impl Iterator<Item = (&'static str, Check)> {
-    let shaped: [(&str, Check); 11] = [
+    let shaped: [(&str, Check); 12] = [
         ("eyJ", jwt),
         ("PRIVATE KEY", private_key),
         ("://", url_password),
@@ -54,11 +58,13 @@ pub fn triggers() -> impl Iterator<Item = (&'static str, Check)> {
         ("asic ", basic),
         (" -u ", user_option),
         ("--user ", user_option),
-        ("mysql ", mysql_option),
+        ("uth=(", login_pair),
+        ("cAuth(", login_pair),
         ("slack.com/services/", webhook),
         ("/api/webhooks/", webhook),
     ];
-    PREFIXED.iter().map(|(prefix, ..)| (*prefix, prefixed_key as Check)).chain(shaped)
+    let commands = PASSWORD_OPTIONS.iter().map(|(command, _)| (*command, password_option as Check));
+    PREFIXED.iter().map(|(prefix, ..)| (*prefix, prefixed_key as Check)).chain(shaped).chain(commands)
 }
 
 fn is_key_byte(byte: u8) -> bool {
@@ -168,10 +174,18 @@ fn user_option(text: &str, hit: Range<usize>) -> Option<Secret> {
     is_password.then(|| Secret { range: start..start + password.len(), kind: "password" })
 }
 
-/// `mysql -pPASSWORD`.
-fn mysql_option(text: &str, hit: Range<usize>) -> Option<Secret> {
+/// Python's `auth=("user", "password")` and `HTTPBasicAuth("user", "password")`.
+fn login_pair(text: &str, hit: Range<usize>) -> Option<Secret> {
+    let (_, second) = text[hit.end..text.floor_char_boundary(hit.end + 200)].split(')').next()?.split_once(',')?;
+    let password = second.trim_start_matches([' ', '\\']).strip_prefix(['"', '\''])?;
+    let (start, length) = (password.as_ptr().addr() - text.as_ptr().addr(), run(password, is_in_word));
+    (!is_placeholder(&password[..length])).then(|| Secret { range: start..start + length, kind: "password" })
+}
+
+fn password_option(text: &str, hit: Range<usize>) -> Option<Secret> {
+    let (_, option) = PASSWORD_OPTIONS.iter().find(|(command, _)| *command == &text[hit.clone()])?;
     let line = text[hit.end - 1..text.floor_char_boundary(hit.end + 200)].split(['\n', '\\', '|', ';']).next()?;
-    let rest = text[hit.end - 1 + line.find(" -p")? + 3..].trim_start_matches(['"', '\'']);
+    let rest = text[hit.end - 1 + line.find(option)? + option.len()..].trim_start_matches(['\\', '"', '\'']);
     let (start, length) = (text.len() - rest.len(), run(rest, is_in_word));
     (!is_placeholder(&rest[..length])).then(|| Secret { range: start..start + length, kind: "password" })
 }

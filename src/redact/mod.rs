@@ -11,6 +11,7 @@ use std::ops::{Range, RangeBounds};
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
+use memchr::memmem::Finder;
 use regex::Regex;
 
 pub use text::Text;
@@ -84,14 +85,15 @@ impl Redactor {
 
     /// The text with a mark in place of each secret, and their number.
     pub fn hide<'a>(&self, text: &'a str) -> (Cow<'a, str>, usize) {
-        let mut secrets = built_in_secrets(text);
+        let text = without_colours(text);
+        let mut secrets = built_in_secrets(&text);
         for pattern in &self.patterns {
-            let found = pattern.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(0)));
+            let found = pattern.captures_iter(&text).filter_map(|groups| groups.get(1).or(groups.get(0)));
             secrets.extend(found.filter(|m| !m.is_empty()).map(|m| Secret { range: m.range(), kind: "custom" }));
         }
         secrets.retain(|secret| !self.allowed.iter().any(|allowed| allowed.is_match(&text[secret.range.clone()])));
         if secrets.is_empty() {
-            return (Cow::Borrowed(text), 0);
+            return (text, 0);
         }
         // Of two that start together, the more telling kind names the mark.
         secrets.sort_by_key(|secret| (secret.range.start, secret.kind == "secret", secret.kind == "api-key"));
@@ -148,6 +150,14 @@ impl Redactor {
     }
 }
 
+/// A terminal's colour codes, also as JSON spells them, can stand in the middle of a secret or between it and its name.
+fn without_colours(text: &str) -> Cow<'_, str> {
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?:\x1b|\\+u001[bB])\[[0-9;]*[mK]").expect("valid"));
+    static SPELLED: LazyLock<Finder> = LazyLock::new(|| Finder::new("u001"));
+    let may_have = memchr::memchr(0x1b, text.as_bytes()).or_else(|| SPELLED.find(text.as_bytes())).is_some();
+    if may_have { COLOUR.replace_all(text, "") } else { Cow::Borrowed(text) }
+}
+
 fn built_in_secrets(text: &str) -> Vec<Secret> {
     let mut secrets = Vec::new();
     for Search(searcher, checks) in Search::for_text(text) {
@@ -192,12 +202,10 @@ fn run(text: &str, test: impl Fn(u8) -> bool) -> usize {
     text.bytes().position(|byte| !test(byte)).unwrap_or(text.len())
 }
 
-/// Whether a word can start after `before`. JSON in a string spells a line break `\n`, a URL spells a space `%20`,
-/// and a terminal colour ends in `m`.
+/// Whether a word can start after `before`. JSON in a string spells a line break `\n`, and a URL a space `%20`.
 fn is_word_start(before: &str) -> bool {
     match before.as_bytes() {
         [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] | [.., b'\\', b'u', _, _, _, _] => true,
-        [.., b'[', b'm'] | [.., b'[' | b';', b'0'..=b'9', b'm'] | [.., b'[' | b';', _, b'0'..=b'9', b'm'] => true,
         [.., last] => !last.is_ascii_alphanumeric(),
         [] => true,
     }

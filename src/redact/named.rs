@@ -144,6 +144,8 @@ enum Syntax {
     Tight,
     /// `name: value` or `name = value`, which may be code or prose.
     Loose,
+    /// `name value` or `"name", "value"`, where the value looks generated.
+    Beside,
 }
 
 fn is_name_byte(byte: u8) -> bool {
@@ -159,7 +161,8 @@ fn named_value(text: &str, hit: Range<usize>) -> Option<Secret> {
     let trigger_end = hit.start + text[hit.clone()].trim_end_matches('=').len();
     let end = trigger_end + run(&text[trigger_end..text.floor_char_boundary(trigger_end + LONGEST_NAME)], is_name_byte);
     // Most triggers are words in prose, and the next character already tells.
-    if !text[end..].starts_with(['=', ':', '"', '\'', '\\', ' ', '\t', '>', '`', '*', '：', '是', FIELD]) {
+    if !text[end..].starts_with(['=', ':', '"', '\'', '\\', ' ', '\t', '\n', '\r', '>', '`', '*', '：', '是', FIELD])
+    {
         return None;
     }
     let length = text[..hit.start].bytes().rev().take(LONGEST_NAME).take_while(|&byte| is_name_byte(byte)).count();
@@ -168,10 +171,15 @@ fn named_value(text: &str, hit: Range<usize>) -> Option<Secret> {
         start += 1;
     }
     let (before, spelled) = (&text[..start], &text[start..end]);
-    let (syntax, rest) = after_operator(before, spelled, &text[end..])?;
-    let name = classify(spelled, syntax)?;
+    let (syntax, rest) = after_operator(before, spelled, &text[end..]).or_else(|| beside(spelled, &text[end..]))?;
+    let name = classify(spelled, syntax).filter(|&name| name != Name::Doubtful || syntax != Syntax::Beside)?;
     let (rest, length) = match opening_quote(rest) {
         _ if syntax == Syntax::Attribute => (rest, rest.find(RECORD).unwrap_or(rest.len())),
+        Some((quote, inside)) if rest.starts_with('[') => {
+            let list = &inside[..inside.floor_char_boundary(4096)];
+            let last_quote = list.find(']').and_then(|end| list[..end].rfind(quote));
+            (inside, last_quote.unwrap_or(0).max(quoted_length(inside, quote)))
+        }
         Some((quote, rest)) => (rest, quoted_length(rest, quote)),
         None => (rest, bare_length(rest, name, syntax, spelled)?),
     };
@@ -206,15 +214,47 @@ fn after_operator<'a>(before: &str, name: &str, after: &'a str) -> Option<(Synta
         return Some((Syntax::Shell, value));
     }
     let closed = after.trim_start_matches(['\\', '"', '\'', ']', '`', '*']).trim_start_matches([' ', '\t']);
-    // Kubernetes and HAR files write pairs: {"name": "API_KEY", "value": "…"}.
-    let paired = closed.strip_prefix(',').map(|next| next.trim_start().trim_start_matches(['\\', '"']));
-    let closed =
-        paired.and_then(|next| next.strip_prefix("value")).map_or(closed, |c| c.trim_start_matches(['\\', '"']));
+    // Kubernetes, HAR and .NET files write pairs: {"name": "API_KEY", "value": "…"}, in JSON, YAML or XML.
+    let next = after_blanks(after).trim_start_matches(['\\', '"', '\'', ',']);
+    let paired = after_blanks(next).trim_start_matches(['\\', '"', '\'']);
+    let closed = paired.strip_prefix("value").map_or(closed, |next| next.trim_start_matches(['\\', '"', '\'']));
     let value = ["=>", ":=", "=", ":", "：", "是"].iter().find_map(|operator| closed.strip_prefix(operator))?;
     let value = value.trim_start_matches("**").trim_start_matches([' ', '\t']);
+    // A value may stand on the next line: in quotes, or as a YAML block.
+    let block = value.strip_prefix(['|', '>']).map(|rest| rest.trim_start_matches(['-', '+']));
+    if let Some(block) = block.filter(|block| block.starts_with(['\n', '\r', '\\'])) {
+        return Some((Syntax::Shell, after_blanks(block)));
+    }
+    let is_json = after.trim_start_matches('\\').starts_with('"');
+    let value = Some(after_blanks(value)).filter(|next| is_json && opening_quote(next).is_some()).unwrap_or(value);
     // A typed declaration: `api_key: str = "…"`.
     let declared = value[run(value, |byte| byte.is_ascii_alphabetic() || byte == b'&')..].strip_prefix(" = ");
     (!value.starts_with(['=', ':'])).then_some((Syntax::Loose, declared.unwrap_or(value)))
+}
+
+/// A value with only a space or a comma before it: `ENV API_KEY …`, `PASSWORD '…'`, `["--password", "…"]`.
+fn beside<'a>(name: &str, after: &'a str) -> Option<(Syntax, &'a str)> {
+    let listed = after.trim_start_matches('\\').strip_prefix(['"', '\'']).and_then(|next| next.strip_prefix(','));
+    let rest = listed.or(after.strip_prefix([' ', '\t']))?.trim_start_matches(' ');
+    let value = opening_quote(rest).map(|(_, value)| value).or(listed.is_none().then_some(rest))?;
+    (is_generated(value) || name.starts_with("--") && !value.starts_with('-')).then_some((Syntax::Beside, rest))
+}
+
+/// Whether the text starts with a long mix of letters and digits.
+fn is_generated(text: &str) -> bool {
+    let word = &text.as_bytes()[..run(text, |byte| byte.is_ascii_alphanumeric() || b"+/_-!@#%^".contains(&byte))];
+    word.len() >= 8 && word.iter().any(u8::is_ascii_digit) && word.iter().any(u8::is_ascii_alphabetic)
+}
+
+/// Skips white space, also as JSON in a string spells it.
+fn after_blanks(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start();
+        match text.strip_prefix('\\').and_then(|rest| rest.trim_start_matches('\\').strip_prefix(['n', 'r', 't'])) {
+            Some(rest) => text = rest,
+            None => return text,
+        }
+    }
 }
 
 fn is_constant(name: &str) -> bool {
@@ -252,6 +292,7 @@ fn classify(spelled: &str, syntax: Syntax) -> Option<Name> {
             ("token", Some(_)) => Name::Secret,
             ("token", None) if in_environment || matches!(syntax, Syntax::Shell | Syntax::Parameter) => Name::Secret,
             ("key", Some(owner)) if KEY_OWNERS.contains(&owner) || syntax == Syntax::Shell => Name::Secret,
+            ("keys", Some("api" | "secret" | "access")) => Name::Secret,
             ("key", Some(_)) if in_environment => Name::Doubtful,
             ("key" | "sig" | "signature", _) if syntax == Syntax::Parameter => Name::Doubtful,
             ("token" | "auth" | "credentials", _) => Name::Doubtful,
@@ -285,10 +326,15 @@ fn quoted_length(rest: &str, quote: &str) -> usize {
 
 /// The length of an unquoted value, unless it reads as code or prose.
 fn bare_length(rest: &str, name: Name, syntax: Syntax, spelled: &str) -> Option<usize> {
+    let phrase =
+        &rest[..run(&rest[..rest.floor_char_boundary(200)], |byte| byte.is_ascii_alphanumeric() || byte == b' ')];
+    if name == Name::Password && syntax == Syntax::Loose && phrase.split(' ').skip(1).take(4).any(is_generated) {
+        return Some(phrase.trim_end().len());
+    }
     let is_header = matches!(name, Name::Authorization | Name::Cookie) && syntax != Syntax::Parameter;
     let stops = match syntax {
         _ if is_header => "",
-        Syntax::Shell => " ",
+        Syntax::Shell | Syntax::Beside => " ",
         Syntax::Parameter => " &;<",
         _ => " ,;)}<",
     };
@@ -302,6 +348,7 @@ fn bare_length(rest: &str, name: Name, syntax: Syntax, spelled: &str) -> Option<
     let after = &rest[value.len()..];
     let is_code = match syntax {
         Syntax::Parameter | Syntax::Attribute => false,
+        Syntax::Beside => is_expression,
         Syntax::Shell => is_expression && head.contains('.') || is_identifier && value.contains("env."),
         Syntax::Loose
             if after.starts_with(" = ")

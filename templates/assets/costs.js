@@ -30,7 +30,7 @@ function callsView(table, picked) {
     column("Try", "num tiny wide", ({ call }) => call?.[2]),
     column("Requested", "grow wider", ({ call }) => call?.[0]),
     column("Answered", "grow wide", ({ call }) => call?.[1]),
-    callColumn("Input", (call) => call[5] && sum(call[5].slice(0, 4))),
+    callColumn("Input", (call) => (call[5]?.[0] == null ? null : sum(call[5].slice(0, 4).map(Number)))),
     callColumn("Cached", (call) => call[5]?.[1], grouped, "num wide"),
     callColumn("Output", (call) => call[5]?.[4]),
     {
@@ -173,7 +173,8 @@ class Costs {
     const [name, cost] = [model.name || "unknown model", el("td", "num")];
     const showCost = () => {
       const usd = Costs.price(model.tokens, this.edited.get(model.name), model.usd);
-      fill(cost, usd === null && model.tokens ? "unpriced" : dollars(usd));
+      const lacks = this.edited.has(model.name) ? model.lacks & ~UNPRICED : model.lacks;
+      fill(cost, costOf({ usd, lacks }) || "–");
     };
     const inputs = CLASS_NAMES.map((title, index) => {
       const input = attrs(el("input"), {
@@ -217,7 +218,8 @@ class Costs {
     const add = (/** @type {SpanRow} */ span, /** @type {number} */ row) => {
       if (span.kind === "turn" && span.depth === 1) turn = { row, about: span.target };
       if (!span.call) return;
-      const [requested, answered, , , , classes, , listed, owner] = span.call;
+      const [requested, answered, , , , counts, , listed, owner] = span.call;
+      const classes = counts?.map(Number) ?? null;
       const [key, name] = [
         byStep ? `${owner} ${span.step}` : `${span.turn}`,
         span.turn ? `turn ${span.turn}` : turn.row ? "outside turns" : "whole run",

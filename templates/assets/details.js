@@ -19,7 +19,7 @@ function spanFacts(span, data) {
   const start = span.start === null ? null : BigInt(data.origin) + BigInt(span.start);
   const length = `${duration(span.duration)}${span.inferred ? " (inferred)" : ""}${span.self_time === span.duration ? "" : `, ${duration(span.self_time)} self`}`;
   const byClass = classes
-    ?.flatMap((count, index) => (count > 0 ? `${grouped(count)} ${CLASS_NAMES[index].toLowerCase()}` : []))
+    ?.flatMap((count, index) => (count ? `${grouped(count)} ${CLASS_NAMES[index].toLowerCase()}` : []))
     .join(", ");
   const place = [
     span.turn && `turn ${span.turn}`,

@@ -10,14 +10,15 @@
 
 /**
  * @typedef {[requested: string, answered: string, attempt: number, finish: string, firstToken: number | null,
- *   classes: number[] | null, reasoning: number | null, usd: number | null, owner: number]} CallCells
+ *   classes: (number | null)[] | null, reasoning: number | null, usd: number | null, owner: number]} CallCells
  * @typedef {{id: string, parent: number, end: number, depth: number, kind: string, label: string, target: string,
  *   state: string, error: string, start: string | null, duration: number | null, self_time: number | null,
  *   inferred: number, bar: number[], turn: number, step: number, tokens: number | null, usd: number | null,
  *   lacks: number, body: number[], call: CallCells | null}} SpanRow
  * @typedef {{length: number, model: number[][], tools: number[][], context: number[][], cost: number[][],
  *   errors: number[][], gaps: number[][]}} StripData
- * @typedef {{name: string, calls: number, tokens: number[] | null, usd: number | null, rates: number[] | null}} ModelData
+ * @typedef {{name: string, calls: number, tokens: number[] | null, usd: number | null, lacks: number,
+ *   rates: number[] | null}} ModelData
  * @typedef {{kind: "run", key: string, origin: string, spans: TableData, strip: StripData | null, chunks: ChunkUse[],
  *   models: ModelData[], notes: Notes | null, has_text: boolean, has_tools: boolean}} RunData
  * @typedef {{span_id: string, side: string, reason: string, evidence: string}} Suspect

@@ -163,7 +163,8 @@ fn a_torn_last_frame_loses_only_itself() {
     let project = Project::new();
     project.write("traces/session.v4.jsonl.zstd", [&frames[..8].concat(), &frames[8][..20]].concat());
     let summary = project.build();
-    assert_has(&summary, json!({"totals": {"input_tokens": 1001}, "problems": []}));
+    assert_has(&summary, json!({"totals": {"input_tokens": 1001, "lost_records": 1}, "problems": []}));
+    assert!(project.read("site/summary.md").contains("≥ 1,011"));
     assert_eq!(summary["cautions"][0]["message"], "line 9: the file is cut off in the middle of a record");
 }
 

@@ -154,6 +154,11 @@ fn equal_numbers_and_a_mock_servers_one_id_prove_nothing() {
 fn a_missing_counter_is_unknown_and_not_zero() {
     let spans = Project::with(&[("t.json", export("t", "x", &[span("a", "", [0, 10], chat(100, 10))]))]).spans();
     assert_has(&spans[0]["call"], json!({"input_tokens": 100, "cache_read_tokens": null, "cost_usd": null}));
+
+    let no_input = json!({"gen_ai.operation.name": "chat", "gen_ai.usage.output_tokens": 77});
+    let project = Project::with(&[("t.json", export("t", "x", &[span("a", "", [0, 10], no_input)]))]);
+    project.build();
+    assert!(project.read("site/runs.csv").contains(",1,0,0,0,,,,77,,true,"));
 }
 
 #[test]

@@ -25,15 +25,16 @@ fn keys_are_known_by_their_shape_wherever_they_stand() {
         ("eyJhbGciOiJIUzI1NiJ9.", "jwt"),
     ];
     for (prefix, kind) in keys {
-        for (before, after) in
-            [("", ""), ("密钥是", "请保密"), (r#"{\"a\":\"x\n"#, r#"\"}"#), ("\x1b[32m", "\x1b[0m"), ("q=a%20", "&b")]
-        {
+        for (before, after) in [("", ""), ("这个是", "请保密"), (r#"{\"a\":\"x\n"#, r#"\"}"#), ("q=a%20", "&b")] {
             assert_eq!(
                 hidden(&format!("{before}{prefix}{RANDOM}{after}")),
                 format!("{before}[redacted:{kind}]{after}")
             );
         }
     }
+    assert_eq!(hidden(&format!("\x1b[01;31m\x1b[Kghp_\x1b[m\x1b[K{RANDOM}")), "[redacted:github-token]");
+    assert_eq!(hidden(r#"\u001b[34m\"password\"\u001b[0m: \"hunter2\""#), r#"\"password\": \"[redacted:password]\""#);
+    assert_eq!(hidden("password: my long h7Gq2xLp9Z\nport: 1"), "password: [redacted:password]\nport: 1");
     assert_eq!(hidden(&format!("id AKIA{}.", &RANDOM.to_uppercase()[..16])), "id [redacted:aws-key].");
 }
 
@@ -60,6 +61,22 @@ fn values_are_known_by_their_names_and_places() {
         "curl -u admin:§ x",
         "mysql -u root -p§ main",
         "<password>§</password>",
+        r#"<add key="ApiKey" value="§"/>"#,
+        "- name: DB_PASSWORD\n  value: §\n",
+        r"- name: DB_PASSWORD\n  value: §\n",
+        "api_key: >-\n  §\nport: 1",
+        "{\"password\":\n \"§\"}",
+        r#"{"api_keys": ["§"], "n": ["a"]}"#,
+        r#"["mysql","--password","§"]"#,
+        "define('DB_PASSWORD', '§');",
+        "CREATE USER a WITH PASSWORD '§';",
+        "ENV API_KEY §",
+        "machine h login u password §",
+        "aws configure set aws_secret_access_key §",
+        "sshpass -p § ssh h",
+        "get(url, auth=('me', '§'))",
+        "docker login -u me -p §",
+        "redis-cli -a § ping",
         "数据库密码：§，请勿外传",
     ];
     for place in places {
@@ -97,6 +114,7 @@ fn hashes_ids_counts_and_code_stay_readable() {
         "interface Login { password: string; token?: string }\nconst STATUS_KEY_NOT_FOUND: u32 = 0xC0000034;",
         "API_KEY=${API_KEY} TOKEN=$TOKEN PASSWORD=<your password> Authorization: Bearer $TOKEN PWD=/home/dev",
         "PASSWORD_FILE=/run/secrets/db.txt docker run -u 1000:1000 http://localhost:8080/@me git@example.org:a/b",
+        "* fix-auth 9c1e2aa41b Add a password field; docker run --name mysql -p 3306:3306; [\"password\", \"username\"]",
         "The password: it must have eight letters. Basic usage needs no bearer token. See task-list and sk-learn-compatible-estimators.",
     ];
     texts.iter().for_each(|text| assert_eq!(hidden(text), *text));
@@ -208,4 +226,16 @@ fn hostile_text_is_escaped_in_every_page_and_in_the_terminal() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn no_content_keeps_arguments_out_of_a_tools_label() {
+    let tool = span("t", "", [0, 1], json!({"gen_ai.operation.name": "execute_tool"}));
+    let tool = serde_json::to_string(
+        &json!({"trace_id": "t", "spans": [merged(tool, json!({"name": "execute_tool read_file marker-path"}))]}),
+    );
+    let project = Project::with(&[("t.json", tool.unwrap())]);
+    project.ok("build --content none");
+    let site = project.all_text("site");
+    assert!(site.contains("read_file") && !site.contains("marker-path"));
 }

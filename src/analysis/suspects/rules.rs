@@ -103,19 +103,16 @@ impl Case<'_> {
         if !self.is_new_change(act) {
             return None;
         }
-        let only_in = |act: &Act, other: &Act| {
-            let values = act
-                .values()
-                .filter(|value| !other.arguments.contains(value))
-                .map(|(name, value)| format!("{name}={value}"));
-            let values = values.collect::<Vec<_>>().join(", ");
-            if values.is_empty() { "nothing more".into() } else { self.quote(&values) }
+        let only_in = |whose: &str, act: &Act, other: &Act| {
+            let values = act.values().filter(|value| !other.arguments.contains(value));
+            let values = values.map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ");
+            (!values.is_empty()).then(|| format!("{whose} has {}.", self.quote(&values)))
         };
         let (evidence, pattern) = match self.nearest(act) {
-            Some(other) => (
-                format!("This call has {}; the nearest passing one has {}.", only_in(act, other), only_in(other, act)),
-                "was called with other arguments",
-            ),
+            Some(other) => {
+                let sides = [only_in("This call", act, other), only_in("The nearest passing call", other, act)];
+                (sides.into_iter().flatten().collect::<Vec<_>>().join(" "), "was called with other arguments")
+            }
             None => (format!("No passing run called {}.", self.verb(act)), "was called, which no passing run did"),
         };
         let reason = format!("The model called {}, a change that no passing run made.", quoted(&act.span.title()));

@@ -142,8 +142,9 @@ pub fn record(mut raw: RawSpan, around: &Around, resource: &Attributes, recorder
 
     let mut facts = Facts::of(&raw.attributes);
     let (kind, label) = facts.kind_and_label(&raw.name);
-    let label =
-        if matches!(kind, Kind::Model | Kind::Tool) { recorder.name(label) } else { recorder.redactor.word(label) };
+    // A span's name is free text, and may hold a tool's arguments.
+    let is_name = kind == Kind::Model || kind == Kind::Tool && label == facts.get(Fact::ToolName);
+    let label = if is_name { recorder.name(label) } else { recorder.redactor.word(label) };
     let mut name = recorder.redactor.quote(&raw.name);
     name.fill(&label);
     let span = Span {
