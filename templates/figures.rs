@@ -41,7 +41,10 @@ pub fn tokens_note(totals: &Totals) -> String {
 
 /// The share of all input, cache writes included, that was read from the cache.
 pub fn cache_share(totals: &Totals) -> String {
-    if totals.has_usage() { percent(totals.usage.cache_read, totals.usage.input()) } else { "not recorded".into() }
+    match totals.counters() {
+        [Some(input), Some(read), ..] => percent(read, input),
+        _ => "not recorded".into(),
+    }
 }
 
 pub fn verdict(run: &Summary) -> Markup {

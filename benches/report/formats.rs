@@ -55,12 +55,7 @@ pub fn each(bench: &Bench) -> Result<()> {
     for sample in samples.iter().filter(|sample| !sample.ends_with(".pb")) {
         bench.remove(&["plain"]);
         generate::copies(sample, &plain, MEGABYTES, RESULT_BYTES)?;
-        compare(
-            bench,
-            sample.get(..13).filter(|start| start.contains("rollout") || start.contains("inspect")).unwrap_or(sample),
-            "plain",
-            skipping(&plain)?,
-        )?;
+        compare(bench, sample.split("-20").next().unwrap_or(sample), "plain", skipping(&plain)?)?;
     }
 
     fs::create_dir_all(bench.path("zstd")).and_then(|()| fs::create_dir_all(bench.path("gzip")))?;

@@ -225,6 +225,7 @@ impl Span {
         }
         (totals.has_input, totals.has_output) =
             (call.reported.input.get().is_some(), call.reported.output.get().is_some());
+        totals.has_cache = call.reported.cache_read.or(call.reported.cache_write).get().is_some();
         totals.usage = usage.unwrap_or_default();
         totals.cost = cost.unwrap_or_default();
         totals.priced_calls = cost.is_some().into();

@@ -146,8 +146,9 @@ pub struct Totals {
     pub undercounted_calls: u64,
     /// Records that were cut off or unreadable, and may have been calls.
     pub lost_records: u64,
-    /// Whether any call recorded its input, and its output.
+    /// Whether any call recorded its input, a cache counter, and its output.
     pub has_input: bool,
+    pub has_cache: bool,
     pub has_output: bool,
 }
 
@@ -162,7 +163,7 @@ impl Totals {
 
     /// Input, cache reads, cache writes and output, where they are known.
     pub fn counters(&self) -> [Option<u64>; 4] {
-        let cached = |tokens| (self.has_input || tokens > 0).then_some(tokens);
+        let cached = |tokens| self.has_cache.then_some(tokens);
         let (input, output) =
             (self.has_input.then(|| self.usage.input()), self.has_output.then_some(self.usage.output));
         [input, cached(self.usage.cache_read), cached(self.usage.cache_write()), output]
@@ -197,6 +198,7 @@ impl AddAssign for Totals {
         self.undercounted_calls += other.undercounted_calls;
         self.lost_records += other.lost_records;
         self.has_input |= other.has_input;
+        self.has_cache |= other.has_cache;
         self.has_output |= other.has_output;
     }
 }
