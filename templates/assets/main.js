@@ -29,7 +29,7 @@ function onKey(event) {
     event.metaKey ||
     event.altKey ||
     !(target instanceof HTMLElement) ||
-    document.querySelector("dialog")
+    document.querySelector("dialog[open]")
   )
     return;
   if (target.matches("input:not([type=checkbox]), select")) return void (key === "Escape" && target.blur());

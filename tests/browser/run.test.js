@@ -155,7 +155,7 @@ for (const [where, host] of Object.entries(hosts)) {
         await page.locator("#panel").hover();
       }
       await page.getByRole("tab", { name: "Transcript" }).click();
-      await page.locator(".transcript").getByText("a link (javascript:window.hacked=1)").waitFor();
+      await page.locator(".transcript").getByText("<script>window.hacked=1</script> [a link]").waitFor();
       assert.equal(await page.locator("main :is(img, script, svg), .markdown a").count(), 0);
       assert.equal(await page.evaluate(() => window.hacked), undefined);
     });
