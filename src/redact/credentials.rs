@@ -178,16 +178,20 @@ fn user_option(text: &str, hit: Range<usize>) -> Option<Secret> {
 fn login_pair(text: &str, hit: Range<usize>) -> Option<Secret> {
     let (_, second) = text[hit.end..text.floor_char_boundary(hit.end + 200)].split(')').next()?.split_once(',')?;
     let password = second.trim_start_matches([' ', '\\']).strip_prefix(['"', '\''])?;
-    let (start, length) = (password.as_ptr().addr() - text.as_ptr().addr(), run(password, is_in_word));
-    (!is_placeholder(&password[..length])).then(|| Secret { range: start..start + length, kind: "password" })
+    password_at(text, password.as_ptr().addr() - text.as_ptr().addr())
+}
+
+/// The word that starts here, unless it is a placeholder.
+fn password_at(text: &str, start: usize) -> Option<Secret> {
+    let range = start..start + run(&text[start..], is_in_word);
+    (!is_placeholder(&text[range.clone()])).then_some(Secret { range, kind: "password" })
 }
 
 fn password_option(text: &str, hit: Range<usize>) -> Option<Secret> {
     let (_, option) = PASSWORD_OPTIONS.iter().find(|(command, _)| *command == &text[hit.clone()])?;
     let line = text[hit.end - 1..text.floor_char_boundary(hit.end + 200)].split(['\n', '\\', '|', ';']).next()?;
     let rest = text[hit.end - 1 + line.find(option)? + option.len()..].trim_start_matches(['\\', '"', '\'']);
-    let (start, length) = (text.len() - rest.len(), run(rest, is_in_word));
-    (!is_placeholder(&rest[..length])).then(|| Secret { range: start..start + length, kind: "password" })
+    password_at(text, text.len() - rest.len())
 }
 
 fn webhook(text: &str, hit: Range<usize>) -> Option<Secret> {

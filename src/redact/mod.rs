@@ -5,6 +5,7 @@
 mod credentials;
 mod named;
 mod text;
+mod vocabulary;
 
 use std::borrow::Cow;
 use std::ops::{Range, RangeBounds};
