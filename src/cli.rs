@@ -39,10 +39,14 @@ pub enum Command {
     )]
     Build(Build),
     /// Build, then rebuild whenever the inputs change
-    #[command(after_help = "Examples:\n  tracesite watch --open\n  tracesite watch /mnt/share/traces --poll")]
+    #[command(
+        after_help = "Examples:\n  tracesite watch --open\n  tracesite watch /mnt/share/traces --poll"
+    )]
     Watch(Watch),
     /// Print runs in the terminal: the tree, tokens and model calls
-    #[command(after_help = "Examples:\n  tracesite show session.jsonl\n  tracesite show 'traces#4bf92f35' --json")]
+    #[command(
+        after_help = "Examples:\n  tracesite show session.jsonl\n  tracesite show 'traces#4bf92f35' --json"
+    )]
     Show(Show),
     /// Compare any two runs step by step
     #[command(
@@ -134,7 +138,11 @@ pub struct Diff {
 }
 
 fn amount(text: &str) -> Result<f64, &'static str> {
-    let number = text.trim_start_matches('$').trim_end_matches('%').parse().ok();
+    let number = text
+        .trim_start_matches('$')
+        .trim_end_matches('%')
+        .parse()
+        .ok();
     number
         .filter(|number: &f64| number.is_finite() && *number >= 0.0)
         .ok_or("expected a number from 0 up, such as 12.5")

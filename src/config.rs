@@ -60,9 +60,16 @@ impl TryFrom<toml::Value> for Amount {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
-        let written = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
-        let number = written.parse().ok().filter(|number| (0.0..=1e9).contains(number));
-        number.map(Self).ok_or_else(|| format!("expected a number from 0 up, such as 2.5, not `{written}`"))
+        let written = value
+            .as_str()
+            .map_or_else(|| value.to_string(), |text| text.trim().to_owned());
+        let number = written
+            .parse()
+            .ok()
+            .filter(|number| (0.0..=1e9).contains(number));
+        number
+            .map(Self)
+            .ok_or_else(|| format!("expected a number from 0 up, such as 2.5, not `{written}`"))
     }
 }
 
@@ -86,13 +93,17 @@ impl Verdicts {
 impl Config {
     /// Reads the given file, else `./tracesite.toml` if there is one.
     pub fn load(given: Option<&Path>) -> Result<Self> {
-        let Some(path) = given.or(Some(Path::new(DEFAULT_PATH)).filter(|path| path.exists())) else {
+        let Some(path) = given.or(Some(Path::new(DEFAULT_PATH)).filter(|path| path.exists()))
+        else {
             return Ok(Self::default());
         };
         let text = read_text(path)?;
         // The library's own report quotes the line, which may hold a secret that the user is asking to hide.
         toml::from_str(&text).map_err(|error: toml::de::Error| {
-            let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
+            let line = error
+                .span()
+                .map_or(0, |span| text[..span.start].matches('\n').count())
+                + 1;
             anyhow!("{}: line {line}: {}", path.display(), error.message())
         })
     }
@@ -105,25 +116,44 @@ impl Config {
     pub fn rates(&self) -> impl Iterator<Item = (String, Rates)> {
         self.prices.iter().map(|(model, price)| {
             let write = price.cache_write.unwrap_or(price.input);
-            let (read, write_1h) = (price.cache_read.unwrap_or(price.input), price.cache_write_1h.unwrap_or(write));
+            let (read, write_1h) = (
+                price.cache_read.unwrap_or(price.input),
+                price.cache_write_1h.unwrap_or(write),
+            );
             (
                 model.to_lowercase(),
-                Rates::per_million([price.input, read, write, write_1h, price.output].map(|amount| amount.0)),
+                Rates::per_million(
+                    [price.input, read, write, write_1h, price.output].map(|amount| amount.0),
+                ),
             )
         })
     }
 
     pub fn redactor(&self, content: Content) -> Result<Redactor> {
-        let compile = |key: &str, patterns: &[String], [before, after]: [&str; 2]| -> Result<Vec<Regex>> {
+        let compile = |key: &str,
+                       patterns: &[String],
+                       [before, after]: [&str; 2]|
+         -> Result<Vec<Regex>> {
             let one = |(index, pattern): (usize, &String)| {
-                let cause = |error: regex::Error| anyhow!("{}", error.to_string().lines().last().unwrap_or_default());
-                Regex::new(&format!("{before}{pattern}{after}")).map_err(cause).with_context(|| {
-                    format!("entry {} of `redact.{key}` in the config is not a regular expression", index + 1)
-                })
+                let cause = |error: regex::Error| {
+                    anyhow!("{}", error.to_string().lines().last().unwrap_or_default())
+                };
+                Regex::new(&format!("{before}{pattern}{after}"))
+                    .map_err(cause)
+                    .with_context(|| {
+                        format!(
+                            "entry {} of `redact.{key}` in the config is not a regular expression",
+                            index + 1
+                        )
+                    })
             };
             patterns.iter().enumerate().map(one).collect()
         };
         let patterns = compile("patterns", &self.redact.patterns, ["", ""])?;
-        Ok(Redactor { content, patterns, allowed: compile("allow", &self.redact.allow, ["^(?:", ")$"])? })
+        Ok(Redactor {
+            content,
+            patterns,
+            allowed: compile("allow", &self.redact.allow, ["^(?:", ")$"])?,
+        })
     }
 }

@@ -36,11 +36,20 @@ pub fn section(report: &Report) -> Markup {
 }
 
 fn cluster_card(title: &str, clusters: &[Cluster], report: &Report) -> Markup {
-    let all_tasks =
-        if report.comparison.is_some() { "#at=tasks&tasks-kind=regressed" } else { "#at=runs&runs-kind=failed" };
+    let all_tasks = if report.comparison.is_some() {
+        "#at=tasks&tasks-kind=regressed"
+    } else {
+        "#at=runs&runs-kind=failed"
+    };
     let page = |run: usize| {
         links::main_diff(report, run).unwrap_or_else(|| {
-            links::span(&report.runs[run], report.suspects_of(run).first().map_or("", |suspect| &suspect.span_id))
+            links::span(
+                &report.runs[run],
+                report
+                    .suspects_of(run)
+                    .first()
+                    .map_or("", |suspect| &suspect.span_id),
+            )
         })
     };
     html! {
@@ -79,7 +88,10 @@ fn drivers(comparison: &Comparison, report: &Report) -> Markup {
     let chart = |usd: f64| {
         bar(
             (usd.min(0.0) - lowest) / (highest - lowest),
-            [(if usd > 0.0 { "rise" } else { "fall" }.into(), usd.abs() / (highest - lowest))],
+            [(
+                if usd > 0.0 { "rise" } else { "fall" }.into(),
+                usd.abs() / (highest - lowest),
+            )],
         )
     };
     html! {
@@ -114,9 +126,12 @@ fn driver_runs(part: &CostDriver, report: &Report) -> Markup {
 }
 
 pub fn change_filter(report: &Report) -> Markup {
-    let present = Change::ALL
-        .into_iter()
-        .filter(|&change| report.comparison.as_ref().is_some_and(|comparison| comparison.count(change) > 0));
+    let present = Change::ALL.into_iter().filter(|&change| {
+        report
+            .comparison
+            .as_ref()
+            .is_some_and(|comparison| comparison.count(change) > 0)
+    });
     html! {
         select #tasks-kind aria-label="Which tasks" {
             option value="" { "All tasks" }

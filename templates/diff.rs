@@ -65,7 +65,12 @@ pub fn page(diff: &Diff, [a, b]: [Side; 2], suspects: &[Suspect], data: &Embedde
             }
         }
     };
-    layout::page(&links::diff(first, second), &format!("Diff: {title}"), &content, data)
+    layout::page(
+        &links::diff(first, second),
+        &format!("Diff: {title}"),
+        &content,
+        data,
+    )
 }
 
 fn side(letter: &str, run: &Summary) -> Markup {
@@ -74,14 +79,29 @@ fn side(letter: &str, run: &Summary) -> Markup {
 
 fn differences(a: &Summary, b: &Summary) -> Markup {
     let signed = |before: u64, after: u64, format: fn(u64) -> String| {
-        format!("{}{}", ["−", "", "+"][(after.cmp(&before) as i8 + 1) as usize], format(after.abs_diff(before)))
+        format!(
+            "{}{}",
+            ["−", "", "+"][(after.cmp(&before) as i8 + 1) as usize],
+            format(after.abs_diff(before))
+        )
     };
     let change = |label, difference: Option<String>, both: [String; 2]| {
-        let note = if both[0] == both[1] && difference.is_none() { both[0].clone() } else { both.join(" → ") };
-        figure(label, &difference.unwrap_or_else(|| "unknown".into()), &note, "")
+        let note = if both[0] == both[1] && difference.is_none() {
+            both[0].clone()
+        } else {
+            both.join(" → ")
+        };
+        figure(
+            label,
+            &difference.unwrap_or_else(|| "unknown".into()),
+            &note,
+            "",
+        )
     };
     let (before, after) = (&a.totals, &b.totals);
-    let is_priced = [before, after].iter().all(|totals| totals.priced_calls > 0 && totals.unpriced_calls == 0);
+    let is_priced = [before, after]
+        .iter()
+        .all(|totals| totals.priced_calls > 0 && totals.unpriced_calls == 0);
     let tokens = (before.has_usage() && after.has_usage())
         .then(|| signed(before.usage.total(), after.usage.total(), units::compact));
     html! {

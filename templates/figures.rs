@@ -35,7 +35,8 @@ pub fn cost_note(totals: &Totals) -> String {
 
 pub fn tokens_note(totals: &Totals) -> String {
     let [input, .., output] = totals.counters();
-    let known = [(input, "in"), (output, "out")].map(|(count, way)| Some(format!("{} {way}", units::compact(count?))));
+    let known = [(input, "in"), (output, "out")]
+        .map(|(count, way)| Some(format!("{} {way}", units::compact(count?))));
     known.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
@@ -61,10 +62,14 @@ pub fn side(side: Side) -> Markup {
 
 /// Segments side by side, each with its class and its share of the width. The policy allows no inline style, so it is SVG.
 pub fn bar(offset: f64, segments: impl IntoIterator<Item = (String, f64)>) -> Markup {
-    let placed = segments.into_iter().filter(|(_, share)| *share > 0.0).scan(offset, |x, (class, share)| {
-        *x += share;
-        Some((class, *x - share, share))
-    });
+    let placed =
+        segments
+            .into_iter()
+            .filter(|(_, share)| *share > 0.0)
+            .scan(offset, |x, (class, share)| {
+                *x += share;
+                Some((class, *x - share, share))
+            });
     html! {
         svg.bar aria-hidden="true" {
             @for (class, x, share) in placed {

@@ -12,7 +12,11 @@ use crate::payload::{Embedded, links};
 use crate::redact::Content;
 
 pub fn page(report: &Report, data: &Embedded) -> Page {
-    let title = if report.comparison.is_some() { "Batch against baseline" } else { "Batch report" };
+    let title = if report.comparison.is_some() {
+        "Batch against baseline"
+    } else {
+        "Batch report"
+    };
     let notices = report.notices;
     let content = html! {
         main.report {
@@ -46,11 +50,21 @@ pub fn page(report: &Report, data: &Embedded) -> Page {
 }
 
 fn meta(report: &Report) -> Markup {
-    let starts = || report.batch().iter().map(|run| run.start).filter(|&start| start > 0);
-    let mut days: Vec<_> =
-        [starts().min(), starts().max()].into_iter().flatten().map(|time| units::utc(time, "%Y-%m-%d")).collect();
+    let starts = || {
+        report
+            .batch()
+            .iter()
+            .map(|run| run.start)
+            .filter(|&start| start > 0)
+    };
+    let mut days: Vec<_> = [starts().min(), starts().max()]
+        .into_iter()
+        .flatten()
+        .map(|time| units::utc(time, "%Y-%m-%d"))
+        .collect();
     days.dedup();
-    let formats: std::collections::BTreeSet<&str> = report.batch().iter().map(|run| &*run.format).collect();
+    let formats: std::collections::BTreeSet<&str> =
+        report.batch().iter().map(|run| &*run.format).collect();
     html! {
         p.meta {
             @if !days.is_empty() { span { (days.join(" to ")) } }
@@ -68,19 +82,37 @@ fn meta(report: &Report) -> Markup {
 /// Each figure has the baseline's under it, if there is one.
 fn top_figures(batch: &Rollups, baseline: Option<&Rollups>) -> Markup {
     let compared = |label, value: &dyn Fn(&Rollups) -> String, note: String, link| {
+        let was = baseline.map(value).map(|was| {
+            if was == value(batch) {
+                "unchanged".into()
+            } else {
+                format!("was {was}")
+            }
+        });
         let was =
-            baseline.map(value).map(|was| if was == value(batch) { "unchanged".into() } else { format!("was {was}") });
-        let was = was.filter(|was| was != "unchanged" || !value(batch).starts_with(char::is_alphabetic));
-        let notes: Vec<_> = was.into_iter().chain([note]).filter(|note| !note.is_empty()).collect();
+            was.filter(|was| was != "unchanged" || !value(batch).starts_with(char::is_alphabetic));
+        let notes: Vec<_> = was
+            .into_iter()
+            .chain([note])
+            .filter(|note| !note.is_empty())
+            .collect();
         figure(label, &value(batch), &notes.join("\n"), link)
     };
-    let pair =
-        |times: Option<[u64; 2]>| times.map_or("not recorded".into(), |times| times.map(units::duration).join(" / "));
-    let pass_rate = |rollups: &Rollups| {
-        if rollups.scored == 0 { "unscored".into() } else { percent(rollups.passed as u64, rollups.scored as u64) }
+    let pair = |times: Option<[u64; 2]>| {
+        times.map_or("not recorded".into(), |times| {
+            times.map(units::duration).join(" / ")
+        })
     };
-    let time =
-        |rollups: &Rollups| pair(Some([rollups.time.model, rollups.time.tools]).filter(|times| *times != [0, 0]));
+    let pass_rate = |rollups: &Rollups| {
+        if rollups.scored == 0 {
+            "unscored".into()
+        } else {
+            percent(rollups.passed as u64, rollups.scored as u64)
+        }
+    };
+    let time = |rollups: &Rollups| {
+        pair(Some([rollups.time.model, rollups.time.tools]).filter(|times| *times != [0, 0]))
+    };
     let unless_zero = |part: u64, whole: u64, noun| {
         if whole == 0 || noun == "call" && part == 0 {
             String::new()

@@ -18,7 +18,10 @@ macro_rules! joined {
 }
 
 const LOADER: &str = include_str!("assets/loader.js");
-const STYLE: &str = concat!("/* tracesite */\n", joined!("base.css", "lists.css", "index.css", "run.css", "diff.css"));
+const STYLE: &str = concat!(
+    "/* tracesite */\n",
+    joined!("base.css", "lists.css", "index.css", "run.css", "diff.css")
+);
 const SCRIPT: &str = concat!(
     "/* tracesite */\n(() => {\n\"use strict\";\n",
     joined!(
@@ -56,8 +59,10 @@ pub struct Asset {
 /// The style sheet and the script, named by their content so that no browser keeps an old one.
 pub fn assets() -> &'static [Asset; 2] {
     static ASSETS: LazyLock<[Asset; 2]> = LazyLock::new(|| {
-        [(STYLE, "css"), (SCRIPT, "js")]
-            .map(|(content, ending)| Asset { path: format!("assets/{:016x}.{ending}", hash(content)), content })
+        [(STYLE, "css"), (SCRIPT, "js")].map(|(content, ending)| Asset {
+            path: format!("assets/{:016x}.{ending}", hash(content)),
+            content,
+        })
     });
     &ASSETS
 }
@@ -73,8 +78,13 @@ static POLICY: LazyLock<String> = LazyLock::new(|| {
 
 /// Without comments, since every page holds it, and with the line ends that a browser hashes.
 fn loader() -> &'static str {
-    static CODE: LazyLock<String> =
-        LazyLock::new(|| LOADER.lines().map(str::trim).filter(|line| !line.starts_with(['/', '*'])).collect());
+    static CODE: LazyLock<String> = LazyLock::new(|| {
+        LOADER
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.starts_with(['/', '*']))
+            .collect()
+    });
     &CODE
 }
 
@@ -86,7 +96,10 @@ pub struct Page {
 
 /// `path` is the page's own, from the top of the site.
 pub fn page(path: &str, title: &str, content: &Markup, data: &Embedded) -> Page {
-    let (root, stamp) = (if path.contains('/') { "../" } else { "" }, hash((&content.0, data)));
+    let (root, stamp) = (
+        if path.contains('/') { "../" } else { "" },
+        hash((&content.0, data)),
+    );
     let [style, script] = assets();
     let html = html! {
         (PreEscaped(PAGE_MARK))
@@ -113,5 +126,8 @@ pub fn page(path: &str, title: &str, content: &Markup, data: &Embedded) -> Page 
         }
         (PreEscaped("</html>"))
     };
-    Page { html: html.0, stamp }
+    Page {
+        html: html.0,
+        stamp,
+    }
 }

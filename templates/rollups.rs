@@ -14,7 +14,13 @@ const ROWS: usize = 8;
 pub fn section(rollups: &Rollups) -> Markup {
     // With no price at all, the charts show tokens.
     let is_priced = rollups.totals.priced_calls > 0;
-    let size = move |totals: &Totals| if is_priced { totals.cost.usd() } else { totals.usage.total() as f64 };
+    let size = move |totals: &Totals| {
+        if is_priced {
+            totals.cost.usd()
+        } else {
+            totals.usage.total() as f64
+        }
+    };
     let measure = if is_priced { "Cost" } else { "Tokens" };
     let folders = rollups.folders.iter().map(|(folder, (runs, totals))| {
         let name = if folder.is_empty() { "(top level)" } else { folder };
@@ -64,7 +70,13 @@ fn card(title: &str, columns: &[&str], count: usize, rows: Markup, below: Markup
 }
 
 fn amounts(totals: &Totals) -> Markup {
-    let known = |figure: String| if totals.has_usage() { figure } else { "–".into() };
+    let known = |figure: String| {
+        if totals.has_usage() {
+            figure
+        } else {
+            "–".into()
+        }
+    };
     html! { td.num { (known(units::tokens(totals))) } td.num { (known(units::cost(totals))) } }
 }
 
@@ -76,7 +88,11 @@ fn models(rollups: &Rollups, measure: &str, is_priced: bool) -> Markup {
             used.totals.usage.classes().map(|tokens| tokens as f64)
         }
     };
-    let largest = rollups.models.iter().map(|(_, used)| classes(used).iter().sum()).fold(f64::MIN_POSITIVE, f64::max);
+    let largest = rollups
+        .models
+        .iter()
+        .map(|(_, used)| classes(used).iter().sum())
+        .fold(f64::MIN_POSITIVE, f64::max);
     let rows = html! {
         @for (model, used) in rollups.models.iter().take(ROWS) {
             tr {
@@ -86,7 +102,13 @@ fn models(rollups: &Rollups, measure: &str, is_priced: bool) -> Markup {
             }
         }
     };
-    let of_class = |class: usize| rollups.models.iter().map(|(_, used)| used.cost_by_class[class]).sum();
+    let of_class = |class: usize| {
+        rollups
+            .models
+            .iter()
+            .map(|(_, used)| used.cost_by_class[class])
+            .sum()
+    };
     let legend = html! {
         p.legend {
             @for (class, tokens) in rollups.totals.usage.classes().into_iter().enumerate().filter(|(_, tokens)| *tokens > 0) {
@@ -94,17 +116,38 @@ fn models(rollups: &Rollups, measure: &str, is_priced: bool) -> Markup {
             }
         }
     };
-    card(&format!("{measure} by model"), &["Model", "Tokens", "Cost"], rollups.models.len(), rows, legend)
+    card(
+        &format!("{measure} by model"),
+        &["Model", "Tokens", "Cost"],
+        rollups.models.len(),
+        rows,
+        legend,
+    )
 }
 
-fn spending(title: &str, subject: &str, items: Vec<(Markup, &Totals)>, size: impl Fn(&Totals) -> f64) -> Markup {
-    let largest = items.iter().take(ROWS).map(|(_, totals)| size(totals)).fold(f64::MIN_POSITIVE, f64::max);
+fn spending(
+    title: &str,
+    subject: &str,
+    items: Vec<(Markup, &Totals)>,
+    size: impl Fn(&Totals) -> f64,
+) -> Markup {
+    let largest = items
+        .iter()
+        .take(ROWS)
+        .map(|(_, totals)| size(totals))
+        .fold(f64::MIN_POSITIVE, f64::max);
     let rows = html! {
         @for (name, totals) in items.iter().take(ROWS) {
             tr { th scope="row" { (name) } td.graph { (bar(0.0, [("plain".into(), size(totals) / largest)])) } (amounts(totals)) }
         }
     };
-    card(title, &[subject, "Tokens", "Cost"], items.len(), rows, html! {})
+    card(
+        title,
+        &[subject, "Tokens", "Cost"],
+        items.len(),
+        rows,
+        html! {},
+    )
 }
 
 /// Tools, or retries, all of which failed.
@@ -121,7 +164,10 @@ fn tallies(title: &str, subject: &str, items: &[(&Text, Tallied)]) -> Markup {
             }
         }
     };
-    let columns: &[&str] =
-        if is_tools { &["Tool", "Calls", "Failed", "Time"] } else { &["Code", "Retries", "Time lost"] };
+    let columns: &[&str] = if is_tools {
+        &["Tool", "Calls", "Failed", "Time"]
+    } else {
+        &["Code", "Retries", "Time lost"]
+    };
     card(title, columns, items.len(), rows, html! {})
 }

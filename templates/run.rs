@@ -33,9 +33,21 @@ pub fn page(run: &Summary, data: &Embedded) -> Page {
 
 fn header(run: &Summary) -> Markup {
     let totals = &run.totals;
-    let failed = |count: u64| if count == 0 { String::new() } else { format!("{} failed", grouped(count)) };
-    let split = format!("{} model, {} tools", units::duration(run.time.model), units::duration(run.time.tools));
-    let model_calls = totals.known_model_calls().map_or("not recorded".into(), grouped);
+    let failed = |count: u64| {
+        if count == 0 {
+            String::new()
+        } else {
+            format!("{} failed", grouped(count))
+        }
+    };
+    let split = format!(
+        "{} model, {} tools",
+        units::duration(run.time.model),
+        units::duration(run.time.tools)
+    );
+    let model_calls = totals
+        .known_model_calls()
+        .map_or("not recorded".into(), grouped);
     html! {
         header {
             div.title { h1 title=(run.name) { (run.name) } (figures::verdict(run)) span #running.pill.live hidden { "running" } }
@@ -63,8 +75,7 @@ fn header(run: &Summary) -> Markup {
 }
 
 fn findings(run: &Summary) -> Markup {
-    let step =
-        |span_id: &str| html! { " " a href={ "../" (links::span(run, span_id)) } data-span=(span_id) { "Show step" } };
+    let step = |span_id: &str| html! { " " a href={ "../" (links::span(run, span_id)) } data-span=(span_id) { "Show step" } };
     html! {
         ul #findings.findings {
             @if let Some(blame) = &run.blame {

@@ -15,7 +15,9 @@ const LOGS: &str = "claude/projects";
 
 /// A copy of the `projects` folder in `BENCH_CLAUDE`, else 200 MB made from the sample.
 fn logs(bench: &Bench) -> Result<()> {
-    let Some(given) = std::env::var_os("BENCH_CLAUDE").map(|folder| Path::new(&folder).join("projects")) else {
+    let Some(given) =
+        std::env::var_os("BENCH_CLAUDE").map(|folder| Path::new(&folder).join("projects"))
+    else {
         return generate::copies("claude-code", &bench.path(LOGS), 200, 240_000);
     };
     files(&given).iter().try_for_each(|file| {
@@ -26,7 +28,9 @@ fn logs(bench: &Bench) -> Result<()> {
 }
 
 fn peer(name: &str, tries: usize, command: &mut Command) -> Option<Took> {
-    median(tries, || time(command)).inspect_err(|_| println!("{name} is not installed, or failed")).ok()
+    median(tries, || time(command))
+        .inspect_err(|_| println!("{name} is not installed, or failed"))
+        .ok()
 }
 
 pub fn cold_and_warm(bench: &Bench) -> Result<()> {
@@ -34,13 +38,35 @@ pub fn cold_and_warm(bench: &Bench) -> Result<()> {
     let build = || bench.tracesite(&["build", LOGS]);
     let one_core = bench.cold(5, build().env("RAYON_NUM_THREADS", "1"))?;
     let two_cores = bench.cold(5, build().env("RAYON_NUM_THREADS", "2"))?;
-    let (cold, warm) = (bench.cold(7, &mut build())?, median(7, || time(&mut build()))?);
-    println!("{:.0} MB: cold {:.3} s, nothing changed {:.3} s", megabytes(&bench.path(LOGS)), cold.wall, warm.wall);
+    let (cold, warm) = (
+        bench.cold(7, &mut build())?,
+        median(7, || time(&mut build()))?,
+    );
+    println!(
+        "{:.0} MB: cold {:.3} s, nothing changed {:.3} s",
+        megabytes(&bench.path(LOGS)),
+        cold.wall,
+        warm.wall
+    );
     let mut ccusage = bench.command("ccusage");
-    ccusage.args(["claude", "session", "--offline", "--json"]).env("CLAUDE_CONFIG_DIR", bench.path("claude"));
+    ccusage
+        .args(["claude", "session", "--offline", "--json"])
+        .env("CLAUDE_CONFIG_DIR", bench.path("claude"));
     if let Some(ccusage) = peer("ccusage", 7, &mut ccusage) {
-        check("cold build / ccusage", cold.wall / ccusage.wall, "x", 3.0, &format!("ccusage {:.3} s", ccusage.wall));
-        check("nothing changed / ccusage", warm.wall / ccusage.wall, "x", 0.5, "");
+        check(
+            "cold build / ccusage",
+            cold.wall / ccusage.wall,
+            "x",
+            3.0,
+            &format!("ccusage {:.3} s", ccusage.wall),
+        );
+        check(
+            "nothing changed / ccusage",
+            warm.wall / ccusage.wall,
+            "x",
+            0.5,
+            "",
+        );
     }
     check("site", megabytes(&bench.path("site")), " MB", 45.0, "");
     check("memory", cold.memory, " MB", 200.0, "");
@@ -58,7 +84,10 @@ pub fn page_generators(bench: &Bench) -> Result<()> {
     logs(bench)?;
     let cold = bench.cold(3, &mut bench.tracesite(&["build", LOGS]))?;
     let peers = [
-        ("claude-code-transcripts", &["all", "--source", LOGS, "-o", "pages", "--include-agents"][..]),
+        (
+            "claude-code-transcripts",
+            &["all", "--source", LOGS, "-o", "pages", "--include-agents"][..],
+        ),
         ("claude-code-log", &[LOGS, "--all-projects"]),
     ];
     for (name, arguments) in peers {
@@ -68,7 +97,11 @@ pub fn page_generators(bench: &Bench) -> Result<()> {
                 cold.wall / took.wall,
                 "x",
                 0.04,
-                &format!("{:.1} s, {:.0} times as long", took.wall, took.wall / cold.wall),
+                &format!(
+                    "{:.1} s, {:.0} times as long",
+                    took.wall,
+                    took.wall / cold.wall
+                ),
             );
         }
     }
@@ -96,8 +129,16 @@ pub fn watch(bench: &Bench) -> Result<()> {
         file.write_all(session(0, copy)?.as_bytes())?;
     }
 
-    let mut watch = bench.tracesite(&["watch", LOGS]).stdout(Stdio::piped()).spawn()?;
-    let mut closing_lines = watch.stdout.take().map(BufReader::new).into_iter().flat_map(BufRead::lines);
+    let mut watch = bench
+        .tracesite(&["watch", LOGS])
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let mut closing_lines = watch
+        .stdout
+        .take()
+        .map(BufReader::new)
+        .into_iter()
+        .flat_map(BufRead::lines);
     closing_lines.next();
     let mut delay = |change: &mut dyn FnMut(u64) -> Result<()>| {
         median(7, || {
@@ -106,15 +147,39 @@ pub fn watch(bench: &Bench) -> Result<()> {
             change(copy)?;
             let started = Instant::now();
             closing_lines.next();
-            Ok(Took { wall: started.elapsed().as_secs_f64(), cpu: 0.0, memory: 0.0 })
+            Ok(Took {
+                wall: started.elapsed().as_secs_f64(),
+                cpu: 0.0,
+                memory: 0.0,
+            })
         })
     };
-    let added = delay(&mut |copy| Ok(fs::write(bench.path(LOGS).join(format!("{copy}.jsonl")), session(copy, copy)?)?));
-    let appended = delay(&mut |copy| Ok(writeln!(file, "{}", session(0, copy)?.lines().nth(1).unwrap_or_default())?));
+    let added = delay(&mut |copy| {
+        Ok(fs::write(
+            bench.path(LOGS).join(format!("{copy}.jsonl")),
+            session(copy, copy)?,
+        )?)
+    });
+    let appended = delay(&mut |copy| {
+        Ok(writeln!(
+            file,
+            "{}",
+            session(0, copy)?.lines().nth(1).unwrap_or_default()
+        )?)
+    });
     watch.kill()?;
     watch.wait()?;
-    for (what, took) in [("a new run / cold build", added?), ("a line added to 20 MB / cold build", appended?)] {
-        check(what, took.wall / cold.wall, "x", 0.333, &format!("{:.0} ms", took.wall * 1e3));
+    for (what, took) in [
+        ("a new run / cold build", added?),
+        ("a line added to 20 MB / cold build", appended?),
+    ] {
+        check(
+            what,
+            took.wall / cold.wall,
+            "x",
+            0.333,
+            &format!("{:.0} ms", took.wall * 1e3),
+        );
     }
     Ok(())
 }

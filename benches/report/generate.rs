@@ -18,16 +18,24 @@ const SHORT_RESULT: &str = "Edited 1 line.";
 /// The lines of this project's own source: text that compresses, and trips the secret scan, as code does.
 static LINES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let sources = files(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src")));
-    let text: String = sources.iter().filter_map(|file| fs::read_to_string(file).ok()).collect();
+    let text: String = sources
+        .iter()
+        .filter_map(|file| fs::read_to_string(file).ok())
+        .collect();
     text.replace('\\', "/").lines().map(String::from).collect()
 });
 
 /// `escape` is the backslashes that a line break has at this depth of JSON in a string.
 fn filler(seed: u64, bytes: usize, escape: &str) -> String {
-    let (mut text, quote) = (String::new(), format!("{}\"", "\\".repeat(2 * escape.len() - 1)));
+    let (mut text, quote) = (
+        String::new(),
+        format!("{}\"", "\\".repeat(2 * escape.len() - 1)),
+    );
     while text.len() < bytes {
         let start = hash((seed, text.len())) as usize % (LINES.len() - 50);
-        LINES[start..start + 50].iter().for_each(|line| text.extend([&line.replace('"', &quote), escape, "n"]));
+        LINES[start..start + 50]
+            .iter()
+            .for_each(|line| text.extend([&line.replace('"', &quote), escape, "n"]));
     }
     text
 }
@@ -38,7 +46,15 @@ pub fn with_fresh_ids(text: &[u8], copy: u64) -> Vec<u8> {
         Regex::new(r#"(?-u)(?:-[ab][0-9a-f]{3}-|"0x|__|[_"])([0-9a-zA-Z]{7}|[0-9a-f]{12,32})\b|"traceId":"([^"]{20})|(?s:\x0a\x10(.{16})\x12\x08)"#).expect("valid")
     });
     let fresh = |found: &Captures| {
-        let (whole, id) = (found.get_match(), found.iter().skip(1).flatten().next().expect("each form has a group"));
+        let (whole, id) = (
+            found.get_match(),
+            found
+                .iter()
+                .skip(1)
+                .flatten()
+                .next()
+                .expect("each form has a group"),
+        );
         let is_id = id.len() != 7 && !id.as_bytes().iter().all(u8::is_ascii_digit)
             || id.len() == 12
             || whole.as_bytes().starts_with(b"__");
@@ -55,14 +71,22 @@ pub fn with_fresh_ids(text: &[u8], copy: u64) -> Vec<u8> {
 /// A sample as uncompressed text, with tool results of this many bytes.
 pub fn copy_of(file: &Path, copy: u64, result_bytes: usize) -> Result<Vec<u8>> {
     let bytes = fs::read(file)?;
-    let bytes =
-        if file.extension().is_some_and(|ending| ending == "zstd") { zstd::decode_all(&*bytes)? } else { bytes };
+    let bytes = if file.extension().is_some_and(|ending| ending == "zstd") {
+        zstd::decode_all(&*bytes)?
+    } else {
+        bytes
+    };
     let bytes = with_fresh_ids(&bytes, copy);
     // Every sample reads two files and runs the tests.
     static SHORT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(timedelta|today\):|\.\.\.\.\.)(\\+)n").expect("valid"));
-    let long =
-        |found: &Captures| filler(hash((copy, &found[1])), result_bytes / 3, &String::from_utf8_lossy(&found[2]));
+    let long = |found: &Captures| {
+        filler(
+            hash((copy, &found[1])),
+            result_bytes / 3,
+            &String::from_utf8_lossy(&found[2]),
+        )
+    };
     Ok(SHORT.replace_all(&bytes, long).into_owned())
 }
 
@@ -72,8 +96,13 @@ pub fn copies(sample: &str, out: &Path, megabytes: usize, result_bytes: usize) -
     let sources = files(&sample);
     for copy in 0.. {
         for file in &sources {
-            let name = file.strip_prefix(sample.parent().unwrap_or(&sample))?.to_string_lossy().replace(".zstd", "");
-            let path = out.join(copy.to_string()).join(String::from_utf8(with_fresh_ids(name.as_bytes(), copy))?);
+            let name = file
+                .strip_prefix(sample.parent().unwrap_or(&sample))?
+                .to_string_lossy()
+                .replace(".zstd", "");
+            let path = out
+                .join(copy.to_string())
+                .join(String::from_utf8(with_fresh_ids(name.as_bytes(), copy))?);
             let text = copy_of(file, copy, result_bytes)?;
             written += text.len();
             fs::create_dir_all(path.parent().unwrap_or(out))?;
@@ -102,13 +131,25 @@ pub struct Trace {
 impl Trace {
     /// As one OTLP document on one line, of about 500 bytes a span.
     pub fn write_to(&self, out: &mut impl Write) -> Result<()> {
-        let text = |key: &str, value: &str| format!(r#"{{"key":"{key}","value":{{"stringValue":"{value}"}}}}"#);
-        let count =
-            |key: &str, value: u64| format!(r#"{{"key":"gen_ai.usage.{key}","value":{{"intValue":"{value}"}}}}"#);
-        write!(out, r#"{{"resourceSpans":[{{"scopeSpans":[{{"scope":{{"name":"bench"}},"spans":["#)?;
-        let (origin, trace) = (1_796_000_000_000_000_000 + self.number * 1_000_000_000, hash(self.number));
+        let text = |key: &str, value: &str| {
+            format!(r#"{{"key":"{key}","value":{{"stringValue":"{value}"}}}}"#)
+        };
+        let count = |key: &str, value: u64| {
+            format!(r#"{{"key":"gen_ai.usage.{key}","value":{{"intValue":"{value}"}}}}"#)
+        };
+        write!(
+            out,
+            r#"{{"resourceSpans":[{{"scopeSpans":[{{"scope":{{"name":"bench"}},"spans":["#
+        )?;
+        let (origin, trace) = (
+            1_796_000_000_000_000_000 + self.number * 1_000_000_000,
+            hash(self.number),
+        );
         for span in 0..self.spans {
-            let (id, random) = (|span: u64| format!("{:016x}", hash((trace, span))), hash((self.seed, span)));
+            let (id, random) = (
+                |span: u64| format!("{:016x}", hash((trace, span))),
+                hash((self.seed, span)),
+            );
             let operation = |name| text("gen_ai.operation.name", name);
             let (name, attributes) = match span {
                 0 => (
@@ -142,12 +183,21 @@ impl Trace {
                     )
                 }
             };
-            let parent = if span == 0 { String::new() } else { id(if self.is_chain { span - 1 } else { 0 }) };
+            let parent = if span == 0 {
+                String::new()
+            } else {
+                id(if self.is_chain { span - 1 } else { 0 })
+            };
             let start = origin + span * 100_000_000;
-            let end =
-                if span == 0 { origin + self.spans * 100_000_000 } else { start + 20_000_000 + random % 70_000_000 };
-            let (comma, status) =
-                (if span == 0 { "" } else { "," }, if random % 997 == 0 { r#""code":2"# } else { "" });
+            let end = if span == 0 {
+                origin + self.spans * 100_000_000
+            } else {
+                start + 20_000_000 + random % 70_000_000
+            };
+            let (comma, status) = (
+                if span == 0 { "" } else { "," },
+                if random % 997 == 0 { r#""code":2"# } else { "" },
+            );
             write!(
                 out,
                 r#"{comma}{{"traceId":"{trace:016x}{trace:016x}","spanId":"{}","parentSpanId":"{parent}","name":"{name}","#,
@@ -166,6 +216,8 @@ impl Trace {
 pub fn traces(path: &Path, traces: impl IntoIterator<Item = Trace>) -> Result<()> {
     path.parent().map(fs::create_dir_all).transpose()?;
     let mut out = BufWriter::new(File::create(path)?);
-    traces.into_iter().try_for_each(|trace| trace.write_to(&mut out))?;
+    traces
+        .into_iter()
+        .try_for_each(|trace| trace.write_to(&mut out))?;
     Ok(out.flush()?)
 }

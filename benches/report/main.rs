@@ -27,7 +27,10 @@ const SECTIONS: &[(&str, Section, bool)] = &[
 ];
 
 fn main() -> Result<()> {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let wanted: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
     println!("{} cores", std::thread::available_parallelism()?);
     for (name, section, is_default) in SECTIONS {
         if wanted.iter().any(|wanted| wanted == name) || wanted.is_empty() && *is_default {

@@ -24,7 +24,11 @@ pub fn time(command: &mut Command) -> Result<Took> {
     let used = command.spawn()?.wait4()?;
     ensure!(used.status.success(), "{command:?} failed");
     let cpu = (used.rusage.utime + used.rusage.stime).as_secs_f64();
-    Ok(Took { wall: started.elapsed().as_secs_f64(), cpu, memory: used.rusage.maxrss as f64 / 1e6 })
+    Ok(Took {
+        wall: started.elapsed().as_secs_f64(),
+        cpu,
+        memory: used.rusage.maxrss as f64 / 1e6,
+    })
 }
 
 /// The try with the median wall time.
@@ -35,12 +39,22 @@ pub fn median(tries: usize, mut once: impl FnMut() -> Result<Took>) -> Result<To
 }
 
 pub fn files(folder: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
-    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
+    let entries = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(|entry| entry.into_path())
+        .collect()
 }
 
 pub fn megabytes(folder: &Path) -> f64 {
-    files(folder).iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len() as f64).sum::<f64>()
+    files(folder)
+        .iter()
+        .filter_map(|file| file.metadata().ok())
+        .map(|metadata| metadata.len() as f64)
+        .sum::<f64>()
         / 1e6
 }
 
@@ -62,8 +76,14 @@ impl Bench {
     /// No program that is measured can see the real home folder, or the logs in it.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env("HOME", self.0.path()).env_remove("XDG_CONFIG_HOME");
-        command.env("TRACESITE_CACHE", self.path("cache")).stdout(Stdio::null()).stderr(Stdio::null());
+        command
+            .current_dir(self.0.path())
+            .env("HOME", self.0.path())
+            .env_remove("XDG_CONFIG_HOME");
+        command
+            .env("TRACESITE_CACHE", self.path("cache"))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         command
     }
 
@@ -74,7 +94,9 @@ impl Bench {
     }
 
     pub fn remove(&self, names: &[&str]) {
-        names.iter().for_each(|name| drop(fs::remove_dir_all(self.path(name))));
+        names
+            .iter()
+            .for_each(|name| drop(fs::remove_dir_all(self.path(name))));
     }
 
     /// Times a command with no site and no cache.

@@ -8,17 +8,32 @@ use crate::generate::{self, Trace, traces};
 use crate::measure::{Bench, Took, check, median, megabytes, time};
 
 fn one_run(spans: u64) -> Trace {
-    Trace { spans, passed: true, ..Trace::default() }
+    Trace {
+        spans,
+        passed: true,
+        ..Trace::default()
+    }
 }
 
 /// Runs of seven spans, each of a task of its own.
 fn small_runs(count: u64) -> impl Iterator<Item = Trace> {
-    (0..count).map(|number| Trace { number, task: number, ..one_run(7) })
+    (0..count).map(|number| Trace {
+        number,
+        task: number,
+        ..one_run(7)
+    })
 }
 
 fn write_pair(bench: &Bench, steps: u64) -> Result<()> {
     traces(&bench.path("a.json"), [one_run(steps + 1)])?;
-    traces(&bench.path("b.json"), [Trace { number: 1, seed: 1, ..one_run(steps + 1) }])
+    traces(
+        &bench.path("b.json"),
+        [Trace {
+            number: 1,
+            seed: 1,
+            ..one_run(steps + 1)
+        }],
+    )
 }
 
 pub fn large(bench: &Bench) -> Result<()> {
@@ -30,17 +45,37 @@ pub fn large(bench: &Bench) -> Result<()> {
         took.wall,
         took.cpu / took.wall
     );
-    check("1,000,000 spans in one document", took.memory, " MB", 400.0, &detail);
+    check(
+        "1,000,000 spans in one document",
+        took.memory,
+        " MB",
+        400.0,
+        &detail,
+    );
 
-    small_runs(100_000)
-        .try_for_each(|run| traces(&bench.path(&format!("many/{}/{}.json", run.number / 1000, run.number)), [run]))?;
+    small_runs(100_000).try_for_each(|run| {
+        traces(
+            &bench.path(&format!("many/{}/{}.json", run.number / 1000, run.number)),
+            [run],
+        )
+    })?;
     let took = bench.cold(1, &mut bench.tracesite(&["build", "many"]))?;
-    check("100,000 runs", took.memory, " MB", 1000.0, &format!("{:.1} s", took.wall));
+    check(
+        "100,000 runs",
+        took.memory,
+        " MB",
+        1000.0,
+        &format!("{:.1} s", took.wall),
+    );
 
     write_pair(bench, 20_000)?;
-    let diff = median(9, || time(&mut bench.tracesite(&["diff", "a.json", "b.json", "--json"])))?;
+    let diff = median(9, || {
+        time(&mut bench.tracesite(&["diff", "a.json", "b.json", "--json"]))
+    })?;
     // A run against itself is read just the same, and has nothing to align.
-    let reading = median(9, || time(&mut bench.tracesite(&["diff", "a.json", "a.json", "--json"])))?;
+    let reading = median(9, || {
+        time(&mut bench.tracesite(&["diff", "a.json", "a.json", "--json"]))
+    })?;
     let aligning = diff.wall - reading.wall;
     check(
         "aligning 20,000 steps / reading them",
@@ -55,7 +90,13 @@ pub fn large(bench: &Bench) -> Result<()> {
 pub fn ten_gigabytes(bench: &Bench) -> Result<()> {
     generate::copies("claude-code", &bench.path("logs"), 10_000, 90_000)?;
     let took = bench.cold(1, &mut bench.tracesite(&["build", "logs"]))?;
-    check("10 GB of Claude Code logs", took.memory, " MB", 1000.0, &format!("{:.0} s", took.wall));
+    check(
+        "10 GB of Claude Code logs",
+        took.memory,
+        " MB",
+        1000.0,
+        &format!("{:.0} s", took.wall),
+    );
     Ok(())
 }
 
@@ -80,8 +121,18 @@ pub fn tenfold(bench: &Bench) -> Result<()> {
     type Build<'a> = &'a dyn Fn(u64) -> Result<Took>;
     let cases: [(&str, u64, Build); 5] = [
         ("runs", 3000, &|count| built(&mut small_runs(count))),
-        ("spans", 100_000, &|spans| built(&mut [one_run(spans)].into_iter())),
-        ("depth", 100_000, &|spans| built(&mut [Trace { is_chain: true, ..one_run(spans) }].into_iter())),
+        ("spans", 100_000, &|spans| {
+            built(&mut [one_run(spans)].into_iter())
+        }),
+        ("depth", 100_000, &|spans| {
+            built(
+                &mut [Trace {
+                    is_chain: true,
+                    ..one_run(spans)
+                }]
+                .into_iter(),
+            )
+        }),
         ("steps of a diff", 20_000, &|steps| {
             write_pair(bench, steps).and_then(|()| build(&["diff", "a.json", "b.json", "--json"]))
         }),
@@ -102,9 +153,11 @@ pub fn tenfold(bench: &Bench) -> Result<()> {
 
 /// Builds the sites that `tests/browser/timings.js` opens.
 pub fn pages(bench: &Bench) -> Result<()> {
-    for (name, runs) in
-        [("tiny", vec![one_run(13)]), ("million", vec![one_run(1_000_000)]), ("many", small_runs(100_000).collect())]
-    {
+    for (name, runs) in [
+        ("tiny", vec![one_run(13)]),
+        ("million", vec![one_run(1_000_000)]),
+        ("many", small_runs(100_000).collect()),
+    ] {
         traces(&bench.path("in.json"), runs)?;
         time(&mut bench.tracesite(&["build", "in.json", "-o", name]))?;
     }
@@ -113,7 +166,12 @@ pub fn pages(bench: &Bench) -> Result<()> {
         time(&mut bench.tracesite(&["diff", "a.json", "b.json", "-o", name]))?;
     }
     let mut browser = bench.command("node");
-    browser.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/timings.js")).stdout(Stdio::inherit());
+    browser
+        .arg(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/tests/browser/timings.js"
+        ))
+        .stdout(Stdio::inherit());
     if time(&mut browser).is_err() {
         println!("the pages were not timed: they need Node.js, Chromium, and one run of tests/run");
     }

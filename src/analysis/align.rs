@@ -18,12 +18,20 @@ pub fn align(a: &[Key], b: &[Key]) -> Vec<(usize, usize)> {
     // A step whose signature the other list lacks can never pair.
     let pairable = |own: &[Key], other: &[Key]| -> (Vec<usize>, Vec<Key>) {
         let known: Set<u64> = other.iter().map(|key| key.signature).collect();
-        own.iter().copied().enumerate().filter(|(_, key)| known.contains(&key.signature)).unzip()
+        own.iter()
+            .copied()
+            .enumerate()
+            .filter(|(_, key)| known.contains(&key.signature))
+            .unzip()
     };
     let ((a_indexes, a), (b_indexes, b)) = (pairable(a, b), pairable(b, a));
     let (mut pairs, mut i, mut j) = (Vec::new(), 0, 0);
     loop {
-        let same = a[i..].iter().zip(&b[j..]).take_while(|(a, b)| a == b).count();
+        let same = a[i..]
+            .iter()
+            .zip(&b[j..])
+            .take_while(|(a, b)| a == b)
+            .count();
         pairs.extend((0..same).map(|step| (i + step, j + step)));
         (i, j) = (i + same, j + same);
         if i == a.len() || j == b.len() {
@@ -41,11 +49,18 @@ pub fn align(a: &[Key], b: &[Key]) -> Vec<(usize, usize)> {
         }
         let (mut a_step, mut b_step) = found.last().map_or((0, 0), |(a, b)| (a + 1, b + 1));
         if a_step.max(b_step) < WINDOW / 4 {
-            *(if a.len() - i > b.len() - j { &mut a_step } else { &mut b_step }) = WINDOW / 2;
+            *(if a.len() - i > b.len() - j {
+                &mut a_step
+            } else {
+                &mut b_step
+            }) = WINDOW / 2;
         }
         (i, j) = (i + a_step, j + b_step);
     }
-    pairs.into_iter().map(|(a, b)| (a_indexes[a], b_indexes[b])).collect()
+    pairs
+        .into_iter()
+        .map(|(a, b)| (a_indexes[a], b_indexes[b]))
+        .collect()
 }
 
 /// A token: a signature with its outcome, or alone.
@@ -68,17 +83,31 @@ struct Table {
 
 impl Table {
     fn new(b: &[Key]) -> Self {
-        let (mut places, words) = (Map::<Token, Vec<usize>>::default(), (2 * b.len()).div_ceil(64));
+        let (mut places, words) = (
+            Map::<Token, Vec<usize>>::default(),
+            (2 * b.len()).div_ceil(64),
+        );
         b.iter().enumerate().for_each(|(step, key)| {
-            tokens(key).into_iter().for_each(|token| places.entry(token).or_default().push(step))
+            tokens(key)
+                .into_iter()
+                .for_each(|token| places.entry(token).or_default().push(step))
         });
         let mask = |(token, steps): (&Token, &Vec<usize>)| {
             let mut mask = vec![0; words];
             flip(&mut mask, token, steps, b.len());
             (*token, mask)
         };
-        let masks = places.iter().filter(|(_, steps)| steps.len() > words / 16).map(mask).collect();
-        Self { steps: b.len(), places, masks, scratch: vec![0; words] }
+        let masks = places
+            .iter()
+            .filter(|(_, steps)| steps.len() > words / 16)
+            .map(mask)
+            .collect();
+        Self {
+            steps: b.len(),
+            places,
+            masks,
+            scratch: vec![0; words],
+        }
     }
 
     /// Turns the row for the steps after this one into the row that includes it.
@@ -99,18 +128,29 @@ impl Table {
     /// The row's best score against `b[from..]`.
     fn score(&self, row: &[u64], from: usize) -> u32 {
         let bits = 2 * (self.steps - from);
-        let partial = row.get(bits / 64).map_or(0, |word| (!word & ((1 << (bits % 64)) - 1)).count_ones());
-        row[..bits / 64].iter().map(|word| word.count_zeros()).sum::<u32>() + partial
+        let partial = row
+            .get(bits / 64)
+            .map_or(0, |word| (!word & ((1 << (bits % 64)) - 1)).count_ones());
+        row[..bits / 64]
+            .iter()
+            .map(|word| word.count_zeros())
+            .sum::<u32>()
+            + partial
     }
 
     fn next_place(&self, token: &Token, from: usize) -> Option<usize> {
         let steps = self.places.get(token)?;
-        steps.get(steps.partition_point(|&step| step < from)).copied()
+        steps
+            .get(steps.partition_point(|&step| step < from))
+            .copied()
     }
 }
 
 fn flip(mask: &mut [u64], token: &Token, steps: &[usize], length: usize) {
-    for bit in steps.iter().map(|step| 2 * (length - 1 - step) + usize::from(token.1.is_none())) {
+    for bit in steps
+        .iter()
+        .map(|step| 2 * (length - 1 - step) + usize::from(token.1.is_none()))
+    {
         mask[bit / 64] ^= 1 << (bit % 64);
     }
 }
@@ -132,10 +172,17 @@ fn align_exactly(a: &[Key], b: &[Key]) -> Vec<(usize, usize)> {
     let (mut row, mut after_blocks) = (vec![u64::MAX; table.scratch.len()], Vec::new());
     for block in a.chunks(BLOCK).rev() {
         after_blocks.push(row.clone());
-        block.iter().rev().for_each(|key| table.advance(&mut row, key));
+        block
+            .iter()
+            .rev()
+            .for_each(|key| table.advance(&mut row, key));
     }
     let (mut pairs, mut from, mut points_left) = (Vec::new(), 0, table.score(&row, 0));
-    for (number, (block, mut row)) in a.chunks(BLOCK).zip(after_blocks.into_iter().rev()).enumerate() {
+    for (number, (block, mut row)) in a
+        .chunks(BLOCK)
+        .zip(after_blocks.into_iter().rev())
+        .enumerate()
+    {
         // The steps of `b` that are behind us are the high bits, which the low ones do not depend on.
         row.truncate((2 * (b.len() - from)).div_ceil(64));
         let mut rows_after = Vec::with_capacity(block.len());

@@ -37,7 +37,16 @@ impl Change {
     ];
 
     pub fn name(self) -> &'static str {
-        ["regressed", "flaky", "still failing", "fixed", "new", "missing", "unscored", "still passing"][self as usize]
+        [
+            "regressed",
+            "flaky",
+            "still failing",
+            "fixed",
+            "new",
+            "missing",
+            "unscored",
+            "still passing",
+        ][self as usize]
     }
 }
 
@@ -98,7 +107,11 @@ impl Score {
 
     /// Such as `2/3`.
     pub fn fraction(&self) -> String {
-        if self.scored == 0 { "–".into() } else { format!("{}/{}", self.passed, self.scored) }
+        if self.scored == 0 {
+            "–".into()
+        } else {
+            format!("{}/{}", self.passed, self.scored)
+        }
     }
 }
 
@@ -121,7 +134,10 @@ fn classify(before: &Score, after: &Score) -> Change {
 
 /// The runs whose costs are set against each other. A task's other runs are a change in the task set.
 pub fn cost_pairs(task: &Task) -> impl Iterator<Item = Pair> {
-    task.baseline.iter().zip(&task.runs).map(|(&a, &b)| Pair { a, b })
+    task.baseline
+        .iter()
+        .zip(&task.runs)
+        .map(|(&a, &b)| Pair { a, b })
 }
 
 impl TaskChange<'_> {
@@ -135,16 +151,27 @@ impl<'a> Comparison<'a> {
     pub fn of(tasks: &'a [Task], runs: &'a [Summary], shares: &Map<usize, [Share; 6]>) -> Self {
         let compare = |task: &'a Task| {
             let (before, after) = (Score::of(&task.baseline, runs), Score::of(&task.runs, runs));
-            let run =
-                task.failing(runs).chain(task.runs.iter().chain(&task.baseline).copied()).next().unwrap_or_default();
-            TaskChange { task, change: classify(&before, &after), before, after, run }
+            let run = task
+                .failing(runs)
+                .chain(task.runs.iter().chain(&task.baseline).copied())
+                .next()
+                .unwrap_or_default();
+            TaskChange {
+                task,
+                change: classify(&before, &after),
+                before,
+                after,
+                run,
+            }
         };
         let mut changes: Vec<_> = tasks.iter().map(compare).collect();
         let drop = |task: &TaskChange| task.rate_change().unwrap_or(0.0);
         changes.sort_by(|a, b| a.change.cmp(&b.change).then(drop(a).total_cmp(&drop(b))));
         let differences: Vec<f64> = changes.iter().filter_map(TaskChange::rate_change).collect();
-        let mut drivers: Vec<_> =
-            Driver::ALL.into_iter().map(|driver| CostDriver::of(driver, tasks, runs, shares)).collect();
+        let mut drivers: Vec<_> = Driver::ALL
+            .into_iter()
+            .map(|driver| CostDriver::of(driver, tasks, runs, shares))
+            .collect();
         drivers.sort_by_key(|driver| -driver.amount.0.abs());
         let baseline = Rollups::of(&runs[runs.partition_point(|run| !run.is_baseline)..]);
         Self {
@@ -157,7 +184,10 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn count(&self, change: Change) -> usize {
-        self.tasks.iter().filter(|task| task.change == change).count()
+        self.tasks
+            .iter()
+            .filter(|task| task.change == change)
+            .count()
     }
 
     pub fn tasks_sentence(&self) -> String {
@@ -168,11 +198,21 @@ impl<'a> Comparison<'a> {
         };
         let clause = |change: Change, [one, many]: [&str; 2]| match self.count(change) {
             0 => String::new(),
-            count => format!(", {count} {} {}", if count == 1 { one } else { many }, change.name()),
+            count => format!(
+                ", {count} {} {}",
+                if count == 1 { one } else { many },
+                change.name()
+            ),
         };
-        let others =
-            [(Change::Fixed, ["was", "were"]), (Change::Flaky, ["is", "are"]), (Change::Unscored, ["is", "are"])];
-        format!("{regressed}{}.", others.map(|(change, verbs)| clause(change, verbs)).concat())
+        let others = [
+            (Change::Fixed, ["was", "were"]),
+            (Change::Flaky, ["is", "are"]),
+            (Change::Unscored, ["is", "are"]),
+        ];
+        format!(
+            "{regressed}{}.",
+            others.map(|(change, verbs)| clause(change, verbs)).concat()
+        )
     }
 
     pub fn cost_sentence(&self, totals: &Totals) -> String {
@@ -182,12 +222,18 @@ impl<'a> Comparison<'a> {
         }
         let change = after.cost - before.cost;
         let subject = match () {
-            () if before.unpriced_calls + after.unpriced_calls > 0 => "The cost of the priced calls",
-            () if before.tokens_are_lower_bound() || after.tokens_are_lower_bound() => "The logged cost",
+            () if before.unpriced_calls + after.unpriced_calls > 0 => {
+                "The cost of the priced calls"
+            }
+            () if before.tokens_are_lower_bound() || after.tokens_are_lower_bound() => {
+                "The logged cost"
+            }
             () => "Cost",
         };
-        let Some(main) =
-            self.drivers.iter().find(|driver| change.0 != 0 && driver.amount.0.signum() == change.0.signum())
+        let Some(main) = self
+            .drivers
+            .iter()
+            .find(|driver| change.0 != 0 && driver.amount.0.signum() == change.0.signum())
         else {
             return format!("{subject} did not change.");
         };
@@ -203,7 +249,9 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn pass_rate_sentence(&self) -> Option<String> {
-        let [change, low, high] = self.pass_rate?.map(|rate| format!("{:+.1}", rate * 100.0).replace('-', "−"));
+        let [change, low, high] = self
+            .pass_rate?
+            .map(|rate| format!("{:+.1}", rate * 100.0).replace('-', "−"));
         Some(format!(
             "Pass rate {change} points (95% interval {low} to {high}) over {} scored on both sides.",
             plural(self.paired_tasks, "task")
@@ -212,25 +260,38 @@ impl<'a> Comparison<'a> {
 }
 
 impl CostDriver {
-    fn of(driver: Driver, tasks: &[Task], runs: &[Summary], shares: &Map<usize, [Share; 6]>) -> Self {
+    fn of(
+        driver: Driver,
+        tasks: &[Task],
+        runs: &[Summary],
+        shares: &Map<usize, [Share; 6]>,
+    ) -> Self {
         let mut parts: Vec<(usize, usize, Share)> = Vec::new();
         for (number, task) in tasks.iter().enumerate() {
             let paired = task.runs.len().min(task.baseline.len());
             if driver == Driver::TaskSet {
                 let whole = |sign: i128| {
                     move |&run: &usize| {
-                        (number, run, Share { amount: Money(sign * runs[run].totals.cost.0), ..Share::default() })
+                        (
+                            number,
+                            run,
+                            Share {
+                                amount: Money(sign * runs[run].totals.cost.0),
+                                ..Share::default()
+                            },
+                        )
                     }
                 };
                 parts.extend(
-                    task.runs[paired..].iter().map(whole(1)).chain(task.baseline[paired..].iter().map(whole(-1))),
+                    task.runs[paired..]
+                        .iter()
+                        .map(whole(1))
+                        .chain(task.baseline[paired..].iter().map(whole(-1))),
                 );
             } else {
-                parts.extend(
-                    task.runs[..paired]
-                        .iter()
-                        .filter_map(|run| Some((number, *run, shares.get(run)?[driver as usize].clone()))),
-                );
+                parts.extend(task.runs[..paired].iter().filter_map(|run| {
+                    Some((number, *run, shares.get(run)?[driver as usize].clone()))
+                }));
             }
         }
         let amount: Money = parts.iter().map(|(.., share)| share.amount).sum();
@@ -238,19 +299,40 @@ impl CostDriver {
         parts.sort_by_key(|(.., share)| -share.amount.0 * amount.0.signum());
         // Noise gives nearly every run a sliver. The real parts are within a factor of ten of an even share.
         let least = amount.0.abs() / (10 * parts.len().max(1) as i128);
-        let real = || parts.iter().filter(|(.., share)| share.amount.0 * amount.0.signum() > least);
-        let tasks = real().map(|(task, ..)| task).collect::<crate::model::Set<_>>().len();
+        let real = || {
+            parts
+                .iter()
+                .filter(|(.., share)| share.amount.0 * amount.0.signum() > least)
+        };
+        let tasks = real()
+            .map(|(task, ..)| task)
+            .collect::<crate::model::Set<_>>()
+            .len();
         let mut starts: Vec<_> = real().map(|(.., share)| share.from_call).collect();
         starts.sort_unstable();
-        let from_call = starts.get(starts.len() / 2).copied().filter(|&call| call > 1 && driver != Driver::MoreCalls);
-        Self { driver, amount, tasks, from_call, runs: parts.into_iter().map(|(_, run, share)| (run, share)).collect() }
+        let from_call = starts
+            .get(starts.len() / 2)
+            .copied()
+            .filter(|&call| call > 1 && driver != Driver::MoreCalls);
+        Self {
+            driver,
+            amount,
+            tasks,
+            from_call,
+            runs: parts
+                .into_iter()
+                .map(|(_, run, share)| (run, share))
+                .collect(),
+        }
     }
 
     /// Such as "from call 5 in 100 tasks".
     pub fn place(&self) -> String {
         format!(
             "{}in {}",
-            self.from_call.map(|call| format!("from call {call} ")).unwrap_or_default(),
+            self.from_call
+                .map(|call| format!("from call {call} "))
+                .unwrap_or_default(),
             plural(self.tasks, "task")
         )
     }

@@ -41,9 +41,14 @@ pub fn steps(run: &Run) -> Vec<usize> {
     let (mut steps, mut row) = (Vec::new(), 0);
     while let Some(span) = run.spans.get(row) {
         let inside = run.descendants(row);
-        let holds_calls =
-            || calls.get(calls.partition_point(|&call| call < inside.start)).is_some_and(|call| inside.contains(call));
-        let in_call = steps.last().is_some_and(|&last| run.descendants(last).contains(&row));
+        let holds_calls = || {
+            calls
+                .get(calls.partition_point(|&call| call < inside.start))
+                .is_some_and(|call| inside.contains(call))
+        };
+        let in_call = steps
+            .last()
+            .is_some_and(|&last| run.descendants(last).contains(&row));
         let (is_step, opens) = match span.kind {
             _ if span.aside => (false, false),
             Kind::Tool => (true, false),
@@ -59,44 +64,96 @@ pub fn steps(run: &Run) -> Vec<usize> {
 }
 
 fn models(run: &Run, steps: &[usize]) -> Vec<Text> {
-    let named = steps.iter().filter_map(|&row| Some(run.spans[row].call.as_ref()?.asked_model()));
-    let mut models: Vec<_> = named.filter(|model| !model.is_empty()).collect::<Set<_>>().into_iter().cloned().collect();
+    let named = steps
+        .iter()
+        .filter_map(|&row| Some(run.spans[row].call.as_ref()?.asked_model()));
+    let mut models: Vec<_> = named
+        .filter(|model| !model.is_empty())
+        .collect::<Set<_>>()
+        .into_iter()
+        .cloned()
+        .collect();
     models.sort();
     models
 }
 
 fn key(run: &Run, row: usize, with_model: bool) -> Key {
     let span = &run.spans[row];
-    let statuses: Vec<u16> =
-        run.children(row).map(|child| run.spans[child].http_status).filter(|&status| status > 0).collect();
-    let own_status = if span.kind == Kind::Other { span.http_status } else { 0 };
-    let status = (span.failure.as_ref().map(|failure| &failure.code), span.exit_code.unwrap_or(0), own_status);
-    let signature = if span.kind == Kind::Model && !with_model { hash(&span.label) } else { span.signature };
-    Key { signature, outcome: hash((status, statuses)) }
+    let statuses: Vec<u16> = run
+        .children(row)
+        .map(|child| run.spans[child].http_status)
+        .filter(|&status| status > 0)
+        .collect();
+    let own_status = if span.kind == Kind::Other {
+        span.http_status
+    } else {
+        0
+    };
+    let status = (
+        span.failure.as_ref().map(|failure| &failure.code),
+        span.exit_code.unwrap_or(0),
+        own_status,
+    );
+    let signature = if span.kind == Kind::Model && !with_model {
+        hash(&span.label)
+    } else {
+        span.signature
+    };
+    Key {
+        signature,
+        outcome: hash((status, statuses)),
+    }
 }
 
 impl Diff {
     pub fn of(a: &Run, b: &Run) -> Self {
         let (a_steps, b_steps) = (steps(a), steps(b));
         let models = Some([models(a, &a_steps), models(b, &b_steps)]).filter(|[a, b]| a != b);
-        let keys = |run, steps: &[usize]| steps.iter().map(|&row| key(run, row, models.is_none())).collect::<Vec<_>>();
+        let keys = |run, steps: &[usize]| {
+            steps
+                .iter()
+                .map(|&row| key(run, row, models.is_none()))
+                .collect::<Vec<_>>()
+        };
         let (a_keys, b_keys) = (keys(a, &a_steps), keys(b, &b_steps));
         let line = |kind, i: Option<usize>, j: Option<usize>| {
             let same_by_index = i.is_some_and(|i| b_keys.get(i) == Some(&a_keys[i]));
-            Line { kind, a: i.map(|i| a_steps[i]), b: j.map(|j| b_steps[j]), same_by_index }
+            Line {
+                kind,
+                a: i.map(|i| a_steps[i]),
+                b: j.map(|j| b_steps[j]),
+                same_by_index,
+            }
         };
         let (mut lines, mut next) = (Vec::new(), (0, 0));
-        for (i, j) in align(&a_keys, &b_keys).into_iter().chain([(a_keys.len(), b_keys.len())]) {
+        for (i, j) in align(&a_keys, &b_keys)
+            .into_iter()
+            .chain([(a_keys.len(), b_keys.len())])
+        {
             lines.extend((next.0..i).map(|i| line(Match::OnlyA, Some(i), None)));
             lines.extend((next.1..j).map(|j| line(Match::OnlyB, None, Some(j))));
             if i < a_keys.len() {
-                lines.push(line(if a_keys[i] == b_keys[j] { Match::Same } else { Match::Changed }, Some(i), Some(j)));
+                lines.push(line(
+                    if a_keys[i] == b_keys[j] {
+                        Match::Same
+                    } else {
+                        Match::Changed
+                    },
+                    Some(i),
+                    Some(j),
+                ));
             }
             next = (i + 1, j + 1);
         }
         let positions = a_keys.len().max(b_keys.len());
         let mismatches = positions - lines.iter().filter(|line| line.same_by_index).count();
-        Self { lines, positions, mismatches, models, is_approximate: positions > WINDOW && mismatches > 0 }
+        Self {
+            lines,
+            positions,
+            mismatches,
+            models,
+            is_approximate: positions > WINDOW && mismatches > 0,
+        }
     }
 
     pub fn count(&self, kind: Match) -> usize {
@@ -114,15 +171,25 @@ impl Diff {
             if models.is_empty() {
                 "no named model".into()
             } else {
-                quoted(&models.iter().map(|model| &**model).collect::<Vec<_>>().join(", "))
+                quoted(
+                    &models
+                        .iter()
+                        .map(|model| &**model)
+                        .collect::<Vec<_>>()
+                        .join(", "),
+                )
             }
         };
-        let models = self
-            .models
-            .as_ref()
-            .map(|[a, b]| format!("A used {} and B {}; that is not counted as a difference.", list(a), list(b)));
-        let approximate =
-            self.is_approximate.then(|| "These runs are so long that they were aligned a part at a time.".into());
+        let models = self.models.as_ref().map(|[a, b]| {
+            format!(
+                "A used {} and B {}; that is not counted as a difference.",
+                list(a),
+                list(b)
+            )
+        });
+        let approximate = self
+            .is_approximate
+            .then(|| "These runs are so long that they were aligned a part at a time.".into());
         models.into_iter().chain(approximate).collect()
     }
 
@@ -133,8 +200,11 @@ impl Diff {
         };
         let title = |run: &Run, row: usize| quoted(&run.spans[row].title());
         let outcome = |run: &Run, row: usize| {
-            let codes =
-                run.children(row).chain([row]).map(|row| run.spans[row].http_status).filter(|&status| status > 0);
+            let codes = run
+                .children(row)
+                .chain([row])
+                .map(|row| run.spans[row].http_status)
+                .filter(|&status| status > 0);
             let codes: Vec<_> = codes.take(8).map(|status| status.to_string()).collect();
             match &run.spans[row].failure {
                 Some(failure) => format!("failed ({})", quoted(&failure.line())),
@@ -143,9 +213,16 @@ impl Diff {
             }
         };
         let what = match (self.lines[index].a, self.lines[index].b) {
-            (Some(i), Some(j)) => format!("{} {} in A and {} in B", title(b, j), outcome(a, i), outcome(b, j)),
+            (Some(i), Some(j)) => format!(
+                "{} {} in A and {} in B",
+                title(b, j),
+                outcome(a, i),
+                outcome(b, j)
+            ),
             (Some(i), None) => format!("only A has {}, which {}", title(a, i), outcome(a, i)),
-            (None, j) => j.map(|j| format!("only B has {}, which {}", title(b, j), outcome(b, j))).unwrap_or_default(),
+            (None, j) => j
+                .map(|j| format!("only B has {}, which {}", title(b, j), outcome(b, j)))
+                .unwrap_or_default(),
         };
         format!("The runs part at step {}: {what}.", index + 1)
     }

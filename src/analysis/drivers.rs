@@ -20,8 +20,14 @@ pub enum Driver {
 }
 
 impl Driver {
-    pub const ALL: [Self; 6] =
-        [Self::TaskSet, Self::MoreCalls, Self::LongerContext, Self::CacheMisses, Self::LongerOutput, Self::ModelMix];
+    pub const ALL: [Self; 6] = [
+        Self::TaskSet,
+        Self::MoreCalls,
+        Self::LongerContext,
+        Self::CacheMisses,
+        Self::LongerOutput,
+        Self::ModelMix,
+    ];
 
     /// What to call it, for a rise or a fall.
     pub fn name(self, amount: Money) -> &'static str {
@@ -54,8 +60,12 @@ pub fn split(baseline: &Run, candidate: &Run) -> [Share; 6] {
         let calls = |run| paid_calls(run, aside);
         let (before, after) = (calls(baseline), calls(candidate));
         for position in 0..before.len().max(after.len()) {
-            let span_id = after.get(position).map_or(&candidate.spans[0].id, |span| &span.id);
-            for (driver, amount) in split_call(before.get(position).copied(), after.get(position).copied()) {
+            let span_id = after
+                .get(position)
+                .map_or(&candidate.spans[0].id, |span| &span.id);
+            for (driver, amount) in
+                split_call(before.get(position).copied(), after.get(position).copied())
+            {
                 amounts[driver as usize].push((amount, position + 1, span_id));
             }
         }
@@ -65,22 +75,38 @@ pub fn split(baseline: &Run, candidate: &Run) -> [Share; 6] {
         let size = |part: &(Money, usize, &Text)| part.0.0 * amount.0.signum();
         let largest = parts.iter().map(size).max().unwrap_or(0);
         let first = parts.iter().find(|part| size(part) * 4 >= largest);
-        first.map(|&(_, from_call, span_id)| Share { amount, from_call, span_id: span_id.clone() }).unwrap_or_default()
+        first
+            .map(|&(_, from_call, span_id)| Share {
+                amount,
+                from_call,
+                span_id: span_id.clone(),
+            })
+            .unwrap_or_default()
     })
 }
 
 fn paid_calls(run: &Run, aside: bool) -> Vec<&Span> {
-    run.spans.iter().filter(|span| span.aside == aside && span.totals().has_usage()).collect()
+    run.spans
+        .iter()
+        .filter(|span| span.aside == aside && span.totals().has_usage())
+        .collect()
 }
 
 fn split_call(before: Option<&Span>, after: Option<&Span>) -> Vec<(Driver, Money)> {
     let cost = |span: Option<&Span>| span.map_or(Money(0), |span| span.totals().cost);
     let change = cost(after) - cost(before);
-    let (Some(before), Some(after)) = (before, after) else { return vec![(Driver::MoreCalls, change)] };
+    let (Some(before), Some(after)) = (before, after) else {
+        return vec![(Driver::MoreCalls, change)];
+    };
     let rates = |span: &Span| span.call.as_ref()?.effective_rates();
-    let (Some(rates), Some(_)) = (rates(before), rates(after)) else { return vec![(Driver::ModelMix, change)] };
+    let (Some(rates), Some(_)) = (rates(before), rates(after)) else {
+        return vec![(Driver::ModelMix, change)];
+    };
 
-    let (then, now) = (before.usage().unwrap_or_default(), after.usage().unwrap_or_default());
+    let (then, now) = (
+        before.usage().unwrap_or_default(),
+        after.usage().unwrap_or_default(),
+    );
     let input_cost = |usage: Usage| rates.cost(&Usage { output: 0, ..usage });
     let resized = if then.input() == 0 {
         input_cost(now)

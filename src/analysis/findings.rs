@@ -87,59 +87,126 @@ pub fn findings(run: &Run, time: &TimeSplit) -> Vec<Finding> {
         (Rule::ToolBound, tool_bound(run, time)),
     ];
     let finding = |(rule, found): (Rule, Found)| {
-        found.map(|(row, evidence)| Finding { rule, span_id: run.spans[row].id.clone(), evidence })
+        found.map(|(row, evidence)| Finding {
+            rule,
+            span_id: run.spans[row].id.clone(),
+            evidence,
+        })
     };
     found.into_iter().filter_map(finding).collect()
 }
 
 fn cause(span: &Span) -> Option<Cause> {
-    if matches!(span.http_status, 401) { Some(Cause::Authentication) } else { span.failure.as_ref()?.cause }
+    if matches!(span.http_status, 401) {
+        Some(Cause::Authentication)
+    } else {
+        span.failure.as_ref()?.cause
+    }
 }
 
 fn error(span: &Span) -> String {
-    quoted(&span.failure.as_ref().map(|failure| failure.line()).unwrap_or_default())
+    quoted(
+        &span
+            .failure
+            .as_ref()
+            .map(|failure| failure.line())
+            .unwrap_or_default(),
+    )
 }
 
 fn authentication_failed(run: &Run) -> Found {
-    let mut before_any_work = run.of_kind(Kind::Model).take_while(|(_, span)| span.failed() || span.usage().is_none());
-    let (row, span) = before_any_work.find(|(_, span)| span.failed() && cause(span) == Some(Cause::Authentication))?;
-    Some((row, format!("The provider refused the credentials before any work was done: {}.", error(span))))
+    let mut before_any_work = run
+        .of_kind(Kind::Model)
+        .take_while(|(_, span)| span.failed() || span.usage().is_none());
+    let (row, span) = before_any_work
+        .find(|(_, span)| span.failed() && cause(span) == Some(Cause::Authentication))?;
+    Some((
+        row,
+        format!(
+            "The provider refused the credentials before any work was done: {}.",
+            error(span)
+        ),
+    ))
 }
 
 /// The first of the model calls that pass a test, and their number.
 fn calls_where(run: &Run, test: impl Fn(&Span) -> bool) -> Option<(usize, usize)> {
-    let mut rows = run.of_kind(Kind::Model).filter(|(_, span)| test(span)).map(|(row, _)| row);
+    let mut rows = run
+        .of_kind(Kind::Model)
+        .filter(|(_, span)| test(span))
+        .map(|(row, _)| row);
     Some((rows.next()?, rows.count() + 1))
 }
 
 fn broken_stream(run: &Run) -> Found {
     let (row, count) = calls_where(run, |span| {
-        let was_cancelled =
-            span.failure.as_ref().is_none_or(|failure| matches!(&*failure.code, "interrupted" | "aborted" | "ABORTED"));
-        let had_begun = span.call.as_ref().is_some_and(|call| call.first_token.is_some() && call.usage().is_none());
+        let was_cancelled = span
+            .failure
+            .as_ref()
+            .is_none_or(|failure| matches!(&*failure.code, "interrupted" | "aborted" | "ABORTED"));
+        let had_begun = span
+            .call
+            .as_ref()
+            .is_some_and(|call| call.first_token.is_some() && call.usage().is_none());
         !was_cancelled && (had_begun || cause(span) == Some(Cause::BrokenStream))
     })?;
-    Some((row, format!("{} ended without a finish reason: {}.", plural(count, "stream"), error(&run.spans[row]))))
+    Some((
+        row,
+        format!(
+            "{} ended without a finish reason: {}.",
+            plural(count, "stream"),
+            error(&run.spans[row])
+        ),
+    ))
 }
 
 fn was_cut_by_length(span: &Span) -> bool {
-    let reasons = ["length", "max_tokens", "max-tokens", "max_output_tokens", "model_length"];
-    span.call.as_ref().is_some_and(|call| reasons.iter().any(|reason| call.finish_reason.eq_ignore_ascii_case(reason)))
+    let reasons = [
+        "length",
+        "max_tokens",
+        "max-tokens",
+        "max_output_tokens",
+        "model_length",
+    ];
+    span.call.as_ref().is_some_and(|call| {
+        reasons
+            .iter()
+            .any(|reason| call.finish_reason.eq_ignore_ascii_case(reason))
+    })
 }
 
 fn length_cut(run: &Run) -> Found {
     let (row, count) = calls_where(run, was_cut_by_length)?;
-    let after = run.spans[row].usage().map(|usage| format!(", the first after {}", plural(usage.output, "token")));
-    Some((row, format!("{} stopped at the length limit{}.", plural(count, "answer"), after.unwrap_or_default())))
+    let after = run.spans[row]
+        .usage()
+        .map(|usage| format!(", the first after {}", plural(usage.output, "token")));
+    Some((
+        row,
+        format!(
+            "{} stopped at the length limit{}.",
+            plural(count, "answer"),
+            after.unwrap_or_default()
+        ),
+    ))
 }
 
 /// Each failed request that was made again, with the time from its start to that of the next attempt.
 pub fn retried(run: &Run) -> Vec<(usize, Option<u64>)> {
     let (mut failed, mut retried) = (Map::default(), Vec::new());
     for (row, span) in run.of_kind(Kind::Model) {
-        let earlier = if failed.is_empty() { None } else { failed.remove(&run.nodes[row].owner) };
-        if let Some(earlier) = earlier.filter(|_| span.call.as_ref().is_some_and(|call| call.attempt > 1)) {
-            retried.push((earlier, run.duration(earlier).map(|_| span.start.saturating_sub(run.spans[earlier].start))));
+        let earlier = if failed.is_empty() {
+            None
+        } else {
+            failed.remove(&run.nodes[row].owner)
+        };
+        if let Some(earlier) =
+            earlier.filter(|_| span.call.as_ref().is_some_and(|call| call.attempt > 1))
+        {
+            retried.push((
+                earlier,
+                run.duration(earlier)
+                    .map(|_| span.start.saturating_sub(run.spans[earlier].start)),
+            ));
         }
         failed.extend(span.failed().then_some((run.nodes[row].owner, row)));
     }
@@ -147,7 +214,11 @@ pub fn retried(run: &Run) -> Vec<(usize, Option<u64>)> {
 }
 
 pub fn error_code(span: &Span) -> Text {
-    let mut code = span.failure.as_ref().map(|failure| failure.code.clone()).unwrap_or_default();
+    let mut code = span
+        .failure
+        .as_ref()
+        .map(|failure| failure.code.clone())
+        .unwrap_or_default();
     code.fill(&"no code".into());
     code
 }
@@ -156,11 +227,29 @@ fn retries(run: &Run) -> Found {
     let retried = retried(run);
     let first = retried.first()?.0;
     let mut codes = BTreeMap::<Text, usize>::new();
-    retried.iter().for_each(|&(row, _)| *codes.entry(error_code(&run.spans[row])).or_default() += 1);
-    let codes: Vec<_> = codes.iter().take(6).map(|(code, count)| format!("{} ×{count}", quoted(code))).collect();
-    let lost = retried.iter().filter_map(|(_, lost)| *lost).reduce(u64::saturating_add);
-    let cost = lost.map(|lost| format!(", costing {}", duration(lost))).unwrap_or_default();
-    Some((first, format!("{} ({}){cost}.", plural(retried.len(), "retry"), codes.join(", "))))
+    retried
+        .iter()
+        .for_each(|&(row, _)| *codes.entry(error_code(&run.spans[row])).or_default() += 1);
+    let codes: Vec<_> = codes
+        .iter()
+        .take(6)
+        .map(|(code, count)| format!("{} ×{count}", quoted(code)))
+        .collect();
+    let lost = retried
+        .iter()
+        .filter_map(|(_, lost)| *lost)
+        .reduce(u64::saturating_add);
+    let cost = lost
+        .map(|lost| format!(", costing {}", duration(lost)))
+        .unwrap_or_default();
+    Some((
+        first,
+        format!(
+            "{} ({}){cost}.",
+            plural(retried.len(), "retry"),
+            codes.join(", ")
+        ),
+    ))
 }
 
 /// The same arguments gave the same result again and again, with little else between.
@@ -168,16 +257,26 @@ fn repeated_call(run: &Run) -> Found {
     const TIMES: u32 = 4;
     // For each agent and turn, its last three calls: the digest, how often it has come, and the row where it first did.
     let (mut recent, mut longest) = (Map::<u32, [(u64, u32, u32); 3]>::default(), None);
-    for (row, span) in run.of_kind(Kind::Tool).filter(|(_, span)| !span.unfinished && span.digest != 0) {
+    for (row, span) in run
+        .of_kind(Kind::Tool)
+        .filter(|(_, span)| !span.unfinished && span.digest != 0)
+    {
         let recent = recent.entry(run.nodes[row].owner).or_default();
-        let (_, count, first) = recent.iter().copied().find(|call| call.0 == span.digest).unwrap_or((0, 0, row as u32));
+        let (_, count, first) = recent
+            .iter()
+            .copied()
+            .find(|call| call.0 == span.digest)
+            .unwrap_or((0, 0, row as u32));
         *recent = [(span.digest, count + 1, first), recent[0], recent[1]];
         longest = longest.max(Some((count + 1, std::cmp::Reverse(first as usize))));
     }
     let (count, std::cmp::Reverse(row)) = longest.filter(|(count, _)| *count >= TIMES)?;
     Some((
         row,
-        format!("{} was called {count} times with the same arguments and result.", quoted(&run.spans[row].title())),
+        format!(
+            "{} was called {count} times with the same arguments and result.",
+            quoted(&run.spans[row].title())
+        ),
     ))
 }
 
@@ -188,24 +287,48 @@ fn cache_lost(run: &Run) -> Found {
     let mut latest = Map::<(u32, u64), (u64, u64)>::default();
     let (mut first, mut calls, mut tokens, mut extra) = (None, 0, 0, Money(0));
     for (row, span) in run.of_kind(Kind::Model).filter(|(_, span)| !span.aside) {
-        let Some((call, usage)) = span.call.as_deref().zip(span.usage()) else { continue };
-        let (size, cached) = latest.entry((run.nodes[row].agent, span.signature)).or_default();
+        let Some((call, usage)) = span.call.as_deref().zip(span.usage()) else {
+            continue;
+        };
+        let (size, cached) = latest
+            .entry((run.nodes[row].agent, span.signature))
+            .or_default();
         let has_grown = usage.input() >= *size;
         if has_grown && *cached >= LEAST_TOKENS && usage.cache_read < *cached / 2 {
-            let (missed, paid) = (*cached - usage.cache_read, Usage { cache_read: 0, output: 0, ..usage });
+            let (missed, paid) = (
+                *cached - usage.cache_read,
+                Usage {
+                    cache_read: 0,
+                    output: 0,
+                    ..usage
+                },
+            );
             if let Some(rates) = call.effective_rates() {
                 extra += rates.cost(&paid).share(missed as f64, paid.input() as f64)
-                    - rates.cost(&Usage { cache_read: missed, ..Usage::default() });
+                    - rates.cost(&Usage {
+                        cache_read: missed,
+                        ..Usage::default()
+                    });
             }
             (first, calls, tokens) = (first.or(Some(row)), calls + 1, tokens + missed);
         }
-        (*size, *cached) =
-            (usage.input(), (usage.cache_read + usage.cache_write()).max(if has_grown { *cached } else { 0 }));
+        (*size, *cached) = (
+            usage.input(),
+            (usage.cache_read + usage.cache_write()).max(if has_grown { *cached } else { 0 }),
+        );
     }
-    let cost = if extra.0 > 0 { format!(", for about {} more", dollars(extra)) } else { String::new() };
+    let cost = if extra.0 > 0 {
+        format!(", for about {} more", dollars(extra))
+    } else {
+        String::new()
+    };
     Some((
         first?,
-        format!("{} paid again for {} tokens that had been cached{cost}.", plural(calls, "call"), compact(tokens)),
+        format!(
+            "{} paid again for {} tokens that had been cached{cost}.",
+            plural(calls, "call"),
+            compact(tokens)
+        ),
     ))
 }
 
@@ -213,15 +336,18 @@ fn step_explosion(run: &Run) -> Found {
     const STEPS: u64 = 30;
     const FEW_TOKENS: u64 = 60;
     let mut turns = BTreeMap::<u32, (u64, u64)>::new();
-    for (row, span) in
-        run.of_kind(Kind::Model).filter(|(_, span)| span.call.as_ref().is_some_and(|call| !call.partial_output))
+    for (row, span) in run
+        .of_kind(Kind::Model)
+        .filter(|(_, span)| span.call.as_ref().is_some_and(|call| !call.partial_output))
     {
         if let Some(usage) = span.usage() {
             let (steps, output) = turns.entry(run.nodes[row].owner).or_default();
             (*steps, *output) = (*steps + 1, *output + usage.output);
         }
     }
-    let exploded = turns.into_iter().filter(|(_, (steps, output))| *steps >= STEPS && output / steps < FEW_TOKENS);
+    let exploded = turns
+        .into_iter()
+        .filter(|(_, (steps, output))| *steps >= STEPS && output / steps < FEW_TOKENS);
     let (row, (steps, output)) = exploded.max_by_key(|(_, (steps, _))| *steps)?;
     Some((
         row as usize,
@@ -235,40 +361,83 @@ fn step_explosion(run: &Run) -> Found {
 
 fn tool_bound(run: &Run, time: &TimeSplit) -> Found {
     const LEAST: u64 = 5 * SECOND;
-    let active = run.duration(0).filter(|&active| time.tools >= LEAST && time.tools > active / 2)?;
-    let (row, span) = TimeSplit::working_tools(run).max_by_key(|&(row, _)| run.nodes[row].duration)?;
-    let (share, slowest) = (percent(time.tools.min(active), active), duration(run.nodes[row].duration));
-    Some((row, format!("Tools took {share} of the time; the slowest was {} at {slowest}.", quoted(&span.title()))))
+    let active = run
+        .duration(0)
+        .filter(|&active| time.tools >= LEAST && time.tools > active / 2)?;
+    let (row, span) =
+        TimeSplit::working_tools(run).max_by_key(|&(row, _)| run.nodes[row].duration)?;
+    let (share, slowest) = (
+        percent(time.tools.min(active), active),
+        duration(run.nodes[row].duration),
+    );
+    Some((
+        row,
+        format!(
+            "Tools took {share} of the time; the slowest was {} at {slowest}.",
+            quoted(&span.title())
+        ),
+    ))
 }
 
 /// For a run that failed its task or ended in an error.
 pub fn blame(run: &Run) -> Option<Blame> {
-    let last_turn = run.children(0).map(|row| &run.spans[row]).filter(|span| span.kind == Kind::Turn).last();
+    let last_turn = run
+        .children(0)
+        .map(|row| &run.spans[row])
+        .filter(|span| span.kind == Kind::Turn)
+        .last();
     let (last_row, last_call) = run
         .of_kind(Kind::Model)
-        .rfind(|(row, span)| !span.aside && run.spans[run.nodes[*row].agent as usize].kind != Kind::Tool)
+        .rfind(|(row, span)| {
+            !span.aside && run.spans[run.nodes[*row].agent as usize].kind != Kind::Tool
+        })
         .unzip();
     let was_cancelled = last_turn.is_some_and(|turn| turn.interrupted);
-    let ended_in_error =
-        run.spans[0].failed() || !was_cancelled && last_turn.into_iter().chain(last_call).any(Span::failed);
+    let ended_in_error = run.spans[0].failed()
+        || !was_cancelled && last_turn.into_iter().chain(last_call).any(Span::failed);
     if run.about.passed.unwrap_or(!ended_in_error) {
         return None;
     }
-    let failed_tool = run.of_kind(Kind::Tool).rfind(|&(row, span)| span.failed() && !run.nodes[row].recovered);
+    let failed_tool = run
+        .of_kind(Kind::Tool)
+        .rfind(|&(row, span)| span.failed() && !run.nodes[row].recovered);
     let (side, row, reason) = match (last_call, failed_tool) {
-        (Some(call), _) if call.failed() => {
-            (Side::Model, last_row, format!("The last request failed: {}.", error(call)))
-        }
-        (Some(call), _) if was_cut_by_length(call) => {
-            (Side::Model, last_row, "The last answer stopped at the length limit.".into())
-        }
-        (_, Some((row, tool))) => {
-            (Side::Tool, Some(row), format!("{} failed and was not recovered: {}.", quoted(&tool.title()), error(tool)))
-        }
-        _ if run.spans[0].failed() => {
-            (Side::Model, None, format!("No tool failed, and the agent stopped with {}.", error(&run.spans[0])))
-        }
-        _ => (Side::Model, last_row, "No call failed, so the cause is likely in what the model chose to do.".into()),
+        (Some(call), _) if call.failed() => (
+            Side::Model,
+            last_row,
+            format!("The last request failed: {}.", error(call)),
+        ),
+        (Some(call), _) if was_cut_by_length(call) => (
+            Side::Model,
+            last_row,
+            "The last answer stopped at the length limit.".into(),
+        ),
+        (_, Some((row, tool))) => (
+            Side::Tool,
+            Some(row),
+            format!(
+                "{} failed and was not recovered: {}.",
+                quoted(&tool.title()),
+                error(tool)
+            ),
+        ),
+        _ if run.spans[0].failed() => (
+            Side::Model,
+            None,
+            format!(
+                "No tool failed, and the agent stopped with {}.",
+                error(&run.spans[0])
+            ),
+        ),
+        _ => (
+            Side::Model,
+            last_row,
+            "No call failed, so the cause is likely in what the model chose to do.".into(),
+        ),
     };
-    Some(Blame { side, span_id: run.spans[row.unwrap_or(0)].id.clone(), reason })
+    Some(Blame {
+        side,
+        span_id: run.spans[row.unwrap_or(0)].id.clone(),
+        reason,
+    })
 }

@@ -38,8 +38,14 @@ enum Source {
 
 impl Prices {
     pub fn new(configured: impl Iterator<Item = (String, Rates)>, remembered: Listed) -> Self {
-        let configured = configured.map(|(model, rates)| (model, Arc::new(rates))).collect();
-        Self { configured, remembered: remembered.len(), listed: Mutex::new(remembered.into_iter().collect()) }
+        let configured = configured
+            .map(|(model, rates)| (model, Arc::new(rates)))
+            .collect();
+        Self {
+            configured,
+            remembered: remembered.len(),
+            listed: Mutex::new(remembered.into_iter().collect()),
+        }
     }
 
     /// Decodes the price list on another core, ahead of the first call that will need it.
@@ -60,15 +66,28 @@ impl Prices {
     pub fn apply(&self, run: &mut Run) {
         let mut latest: Option<((Lookup, Text), Source)> = None;
         for span in run.spans.iter_mut().filter(|span| span.kind == Kind::Model) {
-            let slot = if span.start < SECOND << 24 { LATEST_SLOT } else { span.start / SECOND / SLOT_SECONDS };
+            let slot = if span.start < SECOND << 24 {
+                LATEST_SLOT
+            } else {
+                span.start / SECOND / SLOT_SECONDS
+            };
             let call = span.call_mut();
             let Some(usage) = call.usage() else { continue };
-            let key = ((call.provider.clone(), call.model().clone(), slot), call.requested.clone());
+            let key = (
+                (call.provider.clone(), call.model().clone(), slot),
+                call.requested.clone(),
+            );
             let known = latest.take().filter(|(known, _)| *known == key);
-            match &latest.insert(known.unwrap_or_else(|| (key, self.source(call, slot)))).1 {
+            match &latest
+                .insert(known.unwrap_or_else(|| (key, self.source(call, slot))))
+                .1
+            {
                 Source::Config(rates) => (call.rates, call.billed) = (Some(rates.clone()), None),
                 Source::List(tiers) => {
-                    call.rates = tiers.iter().rfind(|(from, _)| *from <= usage.input()).map(|tier| tier.1.clone())
+                    call.rates = tiers
+                        .iter()
+                        .rfind(|(from, _)| *from <= usage.input())
+                        .map(|tier| tier.1.clone())
                 }
             }
         }
@@ -93,7 +112,10 @@ impl Prices {
     fn configured(&self, model: &str) -> Option<Arc<Rates>> {
         let model = model.to_lowercase();
         let bare = model.rsplit('/').next().unwrap_or_default();
-        [&model, bare, undated(&model), undated(bare)].into_iter().find_map(|name| self.configured.get(name)).cloned()
+        [&model, bare, undated(&model), undated(bare)]
+            .into_iter()
+            .find_map(|name| self.configured.get(name))
+            .cloned()
     }
 
     fn listed(&self, lookup: Lookup) -> Tiers {
@@ -107,9 +129,16 @@ impl Prices {
 
 /// A model's name without a closing `-20250929` or `-2025-08-07`.
 fn undated(model: &str) -> &str {
-    let is_date =
-        |date: &&str| date.starts_with("-20") && date.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
-    let date = [11, 9].into_iter().filter_map(|length| model.get(model.len().checked_sub(length)?..)).find(is_date);
+    let is_date = |date: &&str| {
+        date.starts_with("-20")
+            && date
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'-')
+    };
+    let date = [11, 9]
+        .into_iter()
+        .filter_map(|length| model.get(model.len().checked_sub(length)?..))
+        .find(is_date);
     &model[..model.len() - date.map_or(0, str::len)]
 }
 
@@ -126,10 +155,18 @@ fn list_prices(provider: &str, model: &str, slot: u64) -> Tiers {
         ("", model),
         ("", rest.rsplit('/').next().unwrap_or(rest)),
     ];
-    let named_or_last =
-        readings.iter().enumerate().filter(|(index, (provider, _))| !provider.is_empty() || *index >= 3);
-    let mut listings = named_or_last.map(|(_, &(provider, model))| Listing { provider, model, slot });
-    listings.find_map(|listing| listing.tiers()).unwrap_or_default()
+    let named_or_last = readings
+        .iter()
+        .enumerate()
+        .filter(|(index, (provider, _))| !provider.is_empty() || *index >= 3);
+    let mut listings = named_or_last.map(|(_, &(provider, model))| Listing {
+        provider,
+        model,
+        slot,
+    });
+    listings
+        .find_map(|listing| listing.tiers())
+        .unwrap_or_default()
 }
 
 /// One entry of the price list. The crate prices whole requests, so rates are found by pricing made-up ones.
@@ -142,7 +179,10 @@ struct Listing<'a> {
 impl Listing<'_> {
     /// The prices of one input token and one output token, for a prompt whose tokens are all in these classes.
     fn probe(&self, prompt: u64, classes: &[UsageKey]) -> Option<(Money, Money)> {
-        let mut usage = Usage::from([(UsageKey::INPUT_TOKENS, prompt as f64), (UsageKey::OUTPUT_TOKENS, 1.0)]);
+        let mut usage = Usage::from([
+            (UsageKey::INPUT_TOKENS, prompt as f64),
+            (UsageKey::OUTPUT_TOKENS, 1.0),
+        ]);
         for class in classes {
             usage.insert(class.clone(), prompt as f64);
         }
@@ -150,27 +190,46 @@ impl Listing<'_> {
             .with_timestamp(UNIX_EPOCH + Duration::from_secs(self.slot * SLOT_SECONDS));
         request.provider_id = Some(self.provider).filter(|provider| !provider.is_empty());
         let price = genai_prices::calculate(&request).ok()?;
-        Some((Money::from_usd(price.input_price / prompt as f64), Money::from_usd(price.output_price)))
+        Some((
+            Money::from_usd(price.input_price / prompt as f64),
+            Money::from_usd(price.output_price),
+        ))
     }
 
     fn rates(&self, prompt: u64) -> Option<Rates> {
         let (uncached, output) = self.probe(prompt, &[])?;
         let input = |classes: &[UsageKey]| self.probe(prompt, classes).map(|(input, _)| input);
-        let (read, write) = (input(&[UsageKey::CACHE_READ_TOKENS])?, input(&[UsageKey::CACHE_WRITE_TOKENS])?);
-        let write_1h = input(&[UsageKey::CACHE_WRITE_TOKENS, UsageKey::CACHE_WRITE_1H_TOKENS])?;
+        let (read, write) = (
+            input(&[UsageKey::CACHE_READ_TOKENS])?,
+            input(&[UsageKey::CACHE_WRITE_TOKENS])?,
+        );
+        let write_1h = input(&[
+            UsageKey::CACHE_WRITE_TOKENS,
+            UsageKey::CACHE_WRITE_1H_TOKENS,
+        ])?;
         Some(Rates([uncached, read, write, write_1h, output]))
     }
 
     fn tiers(&self) -> Option<Tiers> {
         const LONGEST_PROMPT: u64 = 1 << 22;
         // The list has models whose price it does not know, and gives 0 for them.
-        let base = self.rates(1).filter(|rates| *rates != Rates::default() || self.model.ends_with(":free"))?;
-        let (mut tiers, mut from, top) = (vec![(0, Arc::new(base))], 1, self.probe(LONGEST_PROMPT, &[]));
+        let base = self
+            .rates(1)
+            .filter(|rates| *rates != Rates::default() || self.model.ends_with(":free"))?;
+        let (mut tiers, mut from, top) = (
+            vec![(0, Arc::new(base))],
+            1,
+            self.probe(LONGEST_PROMPT, &[]),
+        );
         while let Some(current) = Some(self.probe(from, &[])).filter(|current| *current != top) {
             let mut beyond = LONGEST_PROMPT;
             while from + 1 < beyond {
                 let middle = from.midpoint(beyond);
-                *(if self.probe(middle, &[]) == current { &mut from } else { &mut beyond }) = middle;
+                *(if self.probe(middle, &[]) == current {
+                    &mut from
+                } else {
+                    &mut beyond
+                }) = middle;
             }
             from = beyond;
             tiers.push((from, Arc::new(self.rates(from)?)));

@@ -57,7 +57,11 @@ impl<'a> Report<'a> {
                 .collect(),
             None => {
                 let first_failure = |task: &'a Task| {
-                    Some((&task.name, task.failing(self.runs).find(|run| self.suspects.contains_key(run))?))
+                    Some((
+                        &task.name,
+                        task.failing(self.runs)
+                            .find(|run| self.suspects.contains_key(run))?,
+                    ))
                 };
                 self.tasks.iter().filter_map(first_failure).collect()
             }
@@ -67,7 +71,10 @@ impl<'a> Report<'a> {
             let suspect = self.suspects_of(run).first();
             let cluster = clusters
                 .entry(suspect.map(|suspect| &suspect.pattern))
-                .or_insert(Cluster { suspect, tasks: Vec::new() });
+                .or_insert(Cluster {
+                    suspect,
+                    tasks: Vec::new(),
+                });
             cluster.tasks.push((name, run));
         }
         let mut clusters: Vec<_> = clusters.into_values().collect();

@@ -87,8 +87,9 @@ impl TimeSplit {
         let mut next_model = 0;
         run.of_kind(Kind::Tool).filter(move |&(row, _)| {
             if next_model <= row {
-                next_model =
-                    (row..run.spans.len()).find(|&row| run.spans[row].kind == Kind::Model).unwrap_or(usize::MAX);
+                next_model = (row..run.spans.len())
+                    .find(|&row| run.spans[row].kind == Kind::Model)
+                    .unwrap_or(usize::MAX);
             }
             !run.descendants(row).contains(&next_model)
         })
@@ -100,21 +101,32 @@ impl TimeSplit {
             unite(&mut intervals);
             length(&intervals)
         };
-        Self { model: busy(&mut run.of_kind(Kind::Model)), tools: busy(&mut Self::working_tools(run)) }
+        Self {
+            model: busy(&mut run.of_kind(Kind::Model)),
+            tools: busy(&mut Self::working_tools(run)),
+        }
     }
 }
 
 impl ModelUse {
     pub fn add(&mut self, other: &Self) {
         self.totals += other.totals;
-        self.cost_by_class.iter_mut().zip(other.cost_by_class).for_each(|(sum, cost)| *sum += cost);
+        self.cost_by_class
+            .iter_mut()
+            .zip(other.cost_by_class)
+            .for_each(|(sum, cost)| *sum += cost);
         self.rates = self.rates.or(other.rates);
     }
 }
 
 impl Tally {
     fn of(span: &Span, time: Option<u64>) -> Self {
-        Self { count: 1, failed: span.failed().into(), time, example: span.id.clone() }
+        Self {
+            count: 1,
+            failed: span.failed().into(),
+            time,
+            example: span.id.clone(),
+        }
     }
 
     /// Returns whether the other's example is now this one's.
@@ -124,34 +136,68 @@ impl Tally {
             self.example = other.example.clone();
         }
         (self.count, self.failed) = (self.count + other.count, self.failed + other.failed);
-        self.time = self.time.into_iter().chain(other.time).reduce(u64::saturating_add);
+        self.time = self
+            .time
+            .into_iter()
+            .chain(other.time)
+            .reduce(u64::saturating_add);
         takes_example
     }
 }
 
 impl Summary {
     pub fn of(run: &Run, is_baseline: bool) -> Self {
-        let (mut models, mut days) = (BTreeMap::<&Text, ModelUse>::new(), BTreeMap::<u64, Totals>::new());
-        let (mut turns, mut tools) = (BTreeMap::<u32, Totals>::new(), BTreeMap::<&Text, Tally>::new());
+        let (mut models, mut days) = (
+            BTreeMap::<&Text, ModelUse>::new(),
+            BTreeMap::<u64, Totals>::new(),
+        );
+        let (mut turns, mut tools) = (
+            BTreeMap::<u32, Totals>::new(),
+            BTreeMap::<&Text, Tally>::new(),
+        );
         let (mut first_tokens, mut latencies) = (Vec::new(), Vec::new());
-        for (row, span) in run.spans.iter().enumerate().filter(|(_, span)| span.is_call() || span.call.is_some()) {
+        for (row, span) in run
+            .spans
+            .iter()
+            .enumerate()
+            .filter(|(_, span)| span.is_call() || span.call.is_some())
+        {
             let totals = span.totals();
             *turns.entry(span.turn).or_default() += totals;
             if span.kind == Kind::Tool {
-                tools.entry(&span.label).or_default().add(&Tally::of(span, run.duration(row)));
+                tools
+                    .entry(&span.label)
+                    .or_default()
+                    .add(&Tally::of(span, run.duration(row)));
             }
-            let Some(call) = span.call.as_deref() else { continue };
-            let (rates, usage) = (call.effective_rates().filter(|_| totals.priced_calls > 0), totals.usage);
-            let cost_by_class = rates.map(|rates| rates.cost_by_class(&usage)).unwrap_or_default();
-            models.entry(call.model()).or_default().add(&ModelUse { totals, cost_by_class, rates });
+            let Some(call) = span.call.as_deref() else {
+                continue;
+            };
+            let (rates, usage) = (
+                call.effective_rates().filter(|_| totals.priced_calls > 0),
+                totals.usage,
+            );
+            let cost_by_class = rates
+                .map(|rates| rates.cost_by_class(&usage))
+                .unwrap_or_default();
+            models.entry(call.model()).or_default().add(&ModelUse {
+                totals,
+                cost_by_class,
+                rates,
+            });
             *days.entry(span.start / DAY * DAY).or_default() += totals;
             first_tokens.extend(call.first_token);
-            latencies
-                .extend(run.duration(row).filter(|_| span.kind == Kind::Model && !span.failed() && !span.unfinished));
+            latencies.extend(
+                run.duration(row)
+                    .filter(|_| span.kind == Kind::Model && !span.failed() && !span.unfinished),
+            );
         }
         let mut retries = BTreeMap::<Text, Tally>::new();
         for (row, lost) in findings::retried(run) {
-            retries.entry(findings::error_code(&run.spans[row])).or_default().add(&Tally::of(&run.spans[row], lost));
+            retries
+                .entry(findings::error_code(&run.spans[row]))
+                .or_default()
+                .add(&Tally::of(&run.spans[row], lost));
         }
         let (time, root) = (TimeSplit::of(run), &run.spans[0]);
         Self {
@@ -169,14 +215,28 @@ impl Summary {
             start: root.start,
             active: run.duration(0),
             spans: run.spans.len() - usize::from(root.kind == Kind::Virtual),
-            depth: run.nodes.iter().map(|node| node.depth + 1).max().unwrap_or(0),
+            depth: run
+                .nodes
+                .iter()
+                .map(|node| node.depth + 1)
+                .max()
+                .unwrap_or(0),
             errors: run.spans.iter().filter(|span| span.failed()).count(),
             is_unfinished: run.spans.iter().any(|span| span.unfinished),
-            totals: Totals { lost_records: run.warnings.lost_records(), ..turns.values().copied().sum() },
-            models: models.into_iter().map(|(model, used)| (model.clone(), used)).collect(),
+            totals: Totals {
+                lost_records: run.warnings.lost_records(),
+                ..turns.values().copied().sum()
+            },
+            models: models
+                .into_iter()
+                .map(|(model, used)| (model.clone(), used))
+                .collect(),
             days: days.into_iter().collect(),
             costliest_turns: costliest_turns(run, turns),
-            tools: tools.into_iter().map(|(tool, tally)| (tool.clone(), tally)).collect(),
+            tools: tools
+                .into_iter()
+                .map(|(tool, tally)| (tool.clone(), tally))
+                .collect(),
             retries: retries.into_iter().collect(),
             first_tokens,
             latencies,
@@ -191,14 +251,22 @@ impl Summary {
 
     /// The models, the one with the most tokens first.
     pub fn model_names(&self) -> Vec<&str> {
-        let mut models: Vec<_> = self.models.iter().filter(|(model, _)| !model.is_empty()).collect();
+        let mut models: Vec<_> = self
+            .models
+            .iter()
+            .filter(|(model, _)| !model.is_empty())
+            .collect();
         models.sort_by_key(|(_, used)| std::cmp::Reverse(used.totals.usage.total()));
         models.into_iter().map(|(model, _)| &**model).collect()
     }
 
     /// What to call another run on this one's page. Runs of one task often have the same name.
     pub fn name_for(&self, other: &Self) -> String {
-        let is_a_prompt = other.about.prompt.as_ref().is_some_and(|prompt| prompt.text == other.name);
+        let is_a_prompt = other
+            .about
+            .prompt
+            .as_ref()
+            .is_some_and(|prompt| prompt.text == other.name);
         if other.name != self.name && !is_a_prompt {
             return other.name.to_string();
         }
@@ -207,7 +275,10 @@ impl Summary {
     }
 
     pub fn verdict(&self) -> &'static str {
-        self.about.passed.map_or("unscored", |passed| if passed { "passed" } else { "failed" })
+        self.about.passed.map_or(
+            "unscored",
+            |passed| if passed { "passed" } else { "failed" },
+        )
     }
 }
 
@@ -218,13 +289,32 @@ pub fn expense(totals: &Totals) -> std::cmp::Reverse<(Money, u64)> {
 
 fn costliest_turns(run: &Run, turns: BTreeMap<u32, Totals>) -> Vec<TurnUse> {
     let has_turns = turns.keys().any(|&number| number > 0);
-    let mut turns: Vec<_> =
-        turns.into_iter().filter(|(number, totals)| totals.has_usage() && (*number > 0 || !has_turns)).collect();
+    let mut turns: Vec<_> = turns
+        .into_iter()
+        .filter(|(number, totals)| totals.has_usage() && (*number > 0 || !has_turns))
+        .collect();
     turns.sort_by_key(|(_, totals)| expense(totals));
     let describe = |(number, totals): (u32, Totals)| {
-        let first = run.spans.iter().find(|span| span.turn == number).unwrap_or(&run.spans[0]);
-        let prompt = if first.kind == Kind::Turn { first.target.clone() } else { Text::default() };
-        TurnUse { span_id: first.id.clone(), number, prompt, totals }
+        let first = run
+            .spans
+            .iter()
+            .find(|span| span.turn == number)
+            .unwrap_or(&run.spans[0]);
+        let prompt = if first.kind == Kind::Turn {
+            first.target.clone()
+        } else {
+            Text::default()
+        };
+        TurnUse {
+            span_id: first.id.clone(),
+            number,
+            prompt,
+            totals,
+        }
     };
-    turns.into_iter().take(COSTLIEST_TURNS).map(describe).collect()
+    turns
+        .into_iter()
+        .take(COSTLIEST_TURNS)
+        .map(describe)
+        .collect()
 }

@@ -29,29 +29,46 @@ pub fn group(runs: &[Summary]) -> Vec<Task> {
     let prompt = |run: &Summary| run.about.prompt.as_ref().map(|prompt| prompt.hash);
     // A run with no id joins the task that has its prompt, if only one does.
     let mut ids = Map::<u64, Option<&Text>>::default();
-    for (prompt, id) in
-        runs.iter().filter(|run| !run.about.task.is_empty()).filter_map(|run| Some((prompt(run)?, &run.about.task)))
+    for (prompt, id) in runs
+        .iter()
+        .filter(|run| !run.about.task.is_empty())
+        .filter_map(|run| Some((prompt(run)?, &run.about.task)))
     {
-        ids.entry(prompt).and_modify(|known| *known = known.filter(|&known| known == id)).or_insert(Some(id));
+        ids.entry(prompt)
+            .and_modify(|known| *known = known.filter(|&known| known == id))
+            .or_insert(Some(id));
     }
     let mut tasks = Map::<u64, Task>::default();
     for (index, run) in runs.iter().enumerate() {
-        let id = Some(&run.about.task).filter(|id| !id.is_empty()).or_else(|| *ids.get(&prompt(run)?)?);
+        let id = Some(&run.about.task)
+            .filter(|id| !id.is_empty())
+            .or_else(|| *ids.get(&prompt(run)?)?);
         let (key, name) = match (id, &run.about.prompt) {
             (Some(id), _) => (hash(id), id.clone()),
-            (None, Some(prompt)) if prompt.text.is_empty() => {
-                (prompt.hash, Text::composed(format_args!("prompt {:08x}", prompt.hash as u32)))
-            }
+            (None, Some(prompt)) if prompt.text.is_empty() => (
+                prompt.hash,
+                Text::composed(format_args!("prompt {:08x}", prompt.hash as u32)),
+            ),
             (None, Some(prompt)) => (prompt.hash, prompt.text.clone()),
             (None, None) if run.root_name.is_empty() => (hash(("run", &run.id)), run.name.clone()),
             (None, None) => (hash(("root", &run.root_name)), run.root_name.clone()),
         };
-        let task = tasks.entry(key).or_insert_with(|| Task { name, ..Task::default() });
-        if run.is_baseline { task.baseline.push(index) } else { task.runs.push(index) }
+        let task = tasks.entry(key).or_insert_with(|| Task {
+            name,
+            ..Task::default()
+        });
+        if run.is_baseline {
+            task.baseline.push(index)
+        } else {
+            task.runs.push(index)
+        }
     }
     let mut tasks: Vec<_> = tasks.into_iter().collect();
     tasks.sort_by(|a, b| (&a.1.name, a.0).cmp(&(&b.1.name, b.0)));
-    for side in tasks.iter_mut().flat_map(|(_, task)| [&mut task.runs, &mut task.baseline]) {
+    for side in tasks
+        .iter_mut()
+        .flat_map(|(_, task)| [&mut task.runs, &mut task.baseline])
+    {
         side.sort_by_key(|&index| (runs[index].start, &runs[index].id));
     }
     tasks.into_iter().map(|(_, task)| task).collect()
@@ -64,24 +81,40 @@ impl Task {
 
     /// The passing runs that failing ones are held against, the baseline's first.
     pub fn passing(&self, runs: &[Summary]) -> Vec<usize> {
-        self.all().filter(|&index| runs[index].about.passed == Some(true)).take(MOST_REFERENCES).collect()
+        self.all()
+            .filter(|&index| runs[index].about.passed == Some(true))
+            .take(MOST_REFERENCES)
+            .collect()
     }
 
     pub fn failing(&self, runs: &[Summary]) -> impl Iterator<Item = usize> {
-        self.runs.iter().copied().filter(|&index| runs[index].about.passed == Some(false))
+        self.runs
+            .iter()
+            .copied()
+            .filter(|&index| runs[index].about.passed == Some(false))
     }
 
     /// A passing run, else the baseline's, else the earliest that ended well, else the earliest.
     pub fn reference(&self, runs: &[Summary]) -> Option<usize> {
         let rank = |&index: &usize| {
-            (runs[index].about.passed != Some(true), !runs[index].is_baseline, runs[index].blame.is_some())
+            (
+                runs[index].about.passed != Some(true),
+                !runs[index].is_baseline,
+                runs[index].blame.is_some(),
+            )
         };
         self.all().min_by_key(rank)
     }
 
     pub fn pairs(&self, runs: &[Summary]) -> Vec<Pair> {
-        let Some(reference) = self.reference(runs) else { return Vec::new() };
-        let mut pairs: Vec<_> = self.all().filter(|&b| b != reference).map(|b| Pair { a: reference, b }).collect();
+        let Some(reference) = self.reference(runs) else {
+            return Vec::new();
+        };
+        let mut pairs: Vec<_> = self
+            .all()
+            .filter(|&b| b != reference)
+            .map(|b| Pair { a: reference, b })
+            .collect();
         if pairs.len() < SMALL_GROUP {
             let mut others: Vec<_> = pairs.iter().map(|pair| pair.b).collect();
             others.sort_by_key(|&index| runs[index].blame.is_some());
@@ -89,7 +122,9 @@ impl Task {
                 pairs.extend(others[..position].iter().map(|&a| Pair { a, b }));
             }
         } else {
-            pairs.retain(|pair| !runs[pair.b].is_baseline || runs[pair.a].is_baseline == self.runs.is_empty());
+            pairs.retain(|pair| {
+                !runs[pair.b].is_baseline || runs[pair.a].is_baseline == self.runs.is_empty()
+            });
         }
         pairs
     }
@@ -102,7 +137,15 @@ pub fn choose_pairs(tasks: &[Task], runs: &[Summary], most: usize) -> (Vec<Pair>
         let rank = move |pair: Pair| {
             let (a, b) = (&runs[pair.a], &runs[pair.b]);
             let explains_failure = b.blame.is_some() && a.blame.is_none() && !b.is_baseline;
-            ((!explains_failure, a.is_baseline && b.is_baseline, Some(pair.a) != reference, b.blame.is_none()), pair)
+            (
+                (
+                    !explains_failure,
+                    a.is_baseline && b.is_baseline,
+                    Some(pair.a) != reference,
+                    b.blame.is_none(),
+                ),
+                pair,
+            )
         };
         task.pairs(runs).into_iter().map(rank).collect::<Vec<_>>()
     };

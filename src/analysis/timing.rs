@@ -10,13 +10,29 @@ fn only_holds(span: &Span) -> bool {
 }
 
 pub fn measure(run: &mut Run) {
-    let count =
-        |run: &Run, test: fn(&Span) -> bool| run.spans.iter().filter(|span| !only_holds(span) && test(span)).count();
-    run.warnings.add(WarningKind::NegativeDuration, count(run, |span| span.end < span.start));
-    run.warnings.add(WarningKind::Unfinished, count(run, |span| span.unfinished));
-    run.warnings.add(WarningKind::NoClock, count(run, |span| span.timing == Timing::Unknown && !span.aside));
-    run.warnings.add(WarningKind::InferredTimes, count(run, |span| span.timing == Timing::Inferred));
-    run.spans.iter_mut().for_each(|span| span.end = span.end.max(span.start));
+    let count = |run: &Run, test: fn(&Span) -> bool| {
+        run.spans
+            .iter()
+            .filter(|span| !only_holds(span) && test(span))
+            .count()
+    };
+    run.warnings.add(
+        WarningKind::NegativeDuration,
+        count(run, |span| span.end < span.start),
+    );
+    run.warnings
+        .add(WarningKind::Unfinished, count(run, |span| span.unfinished));
+    run.warnings.add(
+        WarningKind::NoClock,
+        count(run, |span| span.timing == Timing::Unknown && !span.aside),
+    );
+    run.warnings.add(
+        WarningKind::InferredTimes,
+        count(run, |span| span.timing == Timing::Inferred),
+    );
+    run.spans
+        .iter_mut()
+        .for_each(|span| span.end = span.end.max(span.start));
 
     let last_moments = stretch_containers(run);
     finish_open_spans(run, last_moments);
@@ -27,12 +43,14 @@ pub fn measure(run: &mut Run) {
             (length(&busy(run, row)), 0)
         } else {
             children.clear();
-            children.extend(
-                run.children(row)
-                    .map(|child| run.spans[child].start.max(span.start)..run.spans[child].end.min(span.end)),
-            );
+            children.extend(run.children(row).map(|child| {
+                run.spans[child].start.max(span.start)..run.spans[child].end.min(span.end)
+            }));
             unite(&mut children);
-            (span.end - span.start, span.end - span.start - length(&children))
+            (
+                span.end - span.start,
+                span.end - span.start - length(&children),
+            )
         };
         (run.nodes[row].duration, run.nodes[row].self_time) = (duration, self_time);
     }
@@ -44,13 +62,24 @@ fn stretch_containers(run: &mut Run) -> Vec<u64> {
     for row in run.rows().rev() {
         let (span, (first, last)) = (&mut run.spans[row], extents[row]);
         if only_holds(span) {
-            span.timing = if first == u64::MAX { Timing::Unknown } else { Timing::Recorded };
+            span.timing = if first == u64::MAX {
+                Timing::Unknown
+            } else {
+                Timing::Recorded
+            };
             (span.start, span.end) = (first.min(last), last);
         } else if span.kind == Kind::Group && span.timing == Timing::Inferred {
             (span.start, span.end) = (span.start.min(first), span.end.max(last));
         }
         let has_clock = span.start > 0 || span.timing != Timing::Unknown;
-        extents[row] = (if has_clock { first.min(span.start) } else { first }, last.max(span.end));
+        extents[row] = (
+            if has_clock {
+                first.min(span.start)
+            } else {
+                first
+            },
+            last.max(span.end),
+        );
         let (own, parent) = (extents[row], &mut extents[run.nodes[row].parent as usize]);
         *parent = (parent.0.min(own.0), parent.1.max(own.1));
     }
@@ -84,14 +113,23 @@ pub fn unite(intervals: &mut Vec<Range<u64>>) {
 }
 
 pub fn length(intervals: &[Range<u64>]) -> u64 {
-    intervals.iter().map(|interval| interval.end - interval.start).sum()
+    intervals
+        .iter()
+        .map(|interval| interval.end - interval.start)
+        .sum()
 }
 
 /// When a span or any of its descendants was at work.
 fn busy(run: &Run, row: usize) -> Vec<Range<u64>> {
     let mut intervals: Vec<Range<u64>> = Vec::new();
-    for span in run.spans[row..run.nodes[row].end as usize].iter().filter(|span| !only_holds(span)) {
-        if intervals.last().is_none_or(|last| span.start < last.start || span.end > last.end) {
+    for span in run.spans[row..run.nodes[row].end as usize]
+        .iter()
+        .filter(|span| !only_holds(span))
+    {
+        if intervals
+            .last()
+            .is_none_or(|last| span.start < last.start || span.end > last.end)
+        {
             intervals.push(span.start..span.end);
         }
     }
@@ -114,13 +152,22 @@ impl Timeline {
             length += interval.end - interval.start;
             length - (interval.end - interval.start)
         };
-        Self { before: busy.iter().map(advance).collect(), busy, length }
+        Self {
+            before: busy.iter().map(advance).collect(),
+            busy,
+            length,
+        }
     }
 
     /// The active time up to a moment.
     pub fn offset(&self, time: u64) -> u64 {
-        let stretch = self.busy.partition_point(|interval| interval.start <= time).checked_sub(1);
-        stretch.map_or(0, |index| self.before[index] + time.min(self.busy[index].end) - self.busy[index].start)
+        let stretch = self
+            .busy
+            .partition_point(|interval| interval.start <= time)
+            .checked_sub(1);
+        stretch.map_or(0, |index| {
+            self.before[index] + time.min(self.busy[index].end) - self.busy[index].start
+        })
     }
 
     /// Each idle stretch, as its place on the timeline and its real length.

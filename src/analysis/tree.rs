@@ -32,11 +32,21 @@ fn find_parents(run: &mut Run) -> Vec<u32> {
             Entry::Occupied(_) => false,
         }
     });
-    run.warnings.add(WarningKind::DuplicateSpanId, before - run.spans.len());
-    let parent =
-        |span: &Span| by_id.get(&hash(&span.parent)).copied().filter(|_| !span.parent.is_empty()).unwrap_or(NONE);
+    run.warnings
+        .add(WarningKind::DuplicateSpanId, before - run.spans.len());
+    let parent = |span: &Span| {
+        by_id
+            .get(&hash(&span.parent))
+            .copied()
+            .filter(|_| !span.parent.is_empty())
+            .unwrap_or(NONE)
+    };
     let parents: Vec<u32> = run.spans.iter().map(parent).collect();
-    let orphans = run.spans.iter().zip(&parents).filter(|(span, parent)| **parent == NONE && !span.parent.is_empty());
+    let orphans = run
+        .spans
+        .iter()
+        .zip(&parents)
+        .filter(|(span, parent)| **parent == NONE && !span.parent.is_empty());
     run.warnings.add(WarningKind::Orphan, orphans.count());
     parents
 }
@@ -60,7 +70,10 @@ fn cut_cycles(parents: &mut [u32]) -> usize {
 
 fn add_virtual_root(spans: &mut Vec<Span>, parents: &mut Vec<u32>) -> u32 {
     let root = spans.len() as u32;
-    parents.iter_mut().filter(|parent| **parent == NONE).for_each(|parent| *parent = root);
+    parents
+        .iter_mut()
+        .filter(|parent| **parent == NONE)
+        .for_each(|parent| *parent = root);
     parents.push(NONE);
     spans.push(Span {
         id: "(root)".into(),
@@ -74,21 +87,34 @@ fn add_virtual_root(spans: &mut Vec<Span>, parents: &mut Vec<u32>) -> u32 {
 
 /// Returns the index of the span for each row, and the nodes.
 fn walk(spans: &[Span], parents: &[u32], root: u32) -> (Vec<u32>, Vec<Node>) {
-    let mut by_parent: Vec<(u32, u64, u32)> =
-        (0..).zip(spans).map(|(index, span)| (parents[index as usize], span.start, index)).collect();
+    let mut by_parent: Vec<(u32, u64, u32)> = (0..)
+        .zip(spans)
+        .map(|(index, span)| (parents[index as usize], span.start, index))
+        .collect();
     by_parent.sort_unstable();
     let mut first_child = vec![by_parent.len() as u32; spans.len()];
-    for (position, (parent, ..)) in by_parent.iter().enumerate().rev().filter(|(_, (parent, ..))| *parent != NONE) {
+    for (position, (parent, ..)) in by_parent
+        .iter()
+        .enumerate()
+        .rev()
+        .filter(|(_, (parent, ..))| *parent != NONE)
+    {
         first_child[*parent as usize] = position as u32;
     }
-    let (mut order, mut nodes) = (Vec::with_capacity(spans.len()), Vec::with_capacity(spans.len()));
+    let (mut order, mut nodes) = (
+        Vec::with_capacity(spans.len()),
+        Vec::with_capacity(spans.len()),
+    );
     order.push(root);
     nodes.push(Node::default());
     // Each open row, with the position of its next child.
     let mut stack = vec![(0, first_child[root as usize])];
     while let Some((row, next)) = stack.last_mut() {
         let (row, index) = (*row, order[*row as usize]);
-        let Some(&(_, _, child)) = by_parent.get(*next as usize).filter(|(parent, ..)| *parent == index) else {
+        let Some(&(_, _, child)) = by_parent
+            .get(*next as usize)
+            .filter(|(parent, ..)| *parent == index)
+        else {
             nodes[row as usize].end = order.len() as u32;
             stack.pop();
             continue;
@@ -96,9 +122,21 @@ fn walk(spans: &[Span], parents: &[u32], root: u32) -> (Vec<u32>, Vec<Node>) {
         *next += 1;
         let (above, kind) = (nodes[row as usize], spans[index as usize].kind);
         let is_agent = matches!(kind, Kind::Session | Kind::Agent | Kind::Tool);
-        let (agent, owner) =
-            (if is_agent { row } else { above.agent }, if is_agent || kind == Kind::Turn { row } else { above.owner });
-        nodes.push(Node { parent: row, depth: above.depth + 1, agent, owner, ..Node::default() });
+        let (agent, owner) = (
+            if is_agent { row } else { above.agent },
+            if is_agent || kind == Kind::Turn {
+                row
+            } else {
+                above.owner
+            },
+        );
+        nodes.push(Node {
+            parent: row,
+            depth: above.depth + 1,
+            agent,
+            owner,
+            ..Node::default()
+        });
         stack.push((order.len() as u32, first_child[child as usize]));
         order.push(child);
     }

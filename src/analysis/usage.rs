@@ -8,8 +8,12 @@ pub fn count_once(run: &mut Run) {
     join_alike(run, &mut groups);
     keep_one_of_each(run, groups);
     drop_repeated_totals(run);
-    let undercounted = run.spans.iter().filter(|span| span.kind == Kind::Model && span.totals().undercounted_calls > 0);
-    run.warnings.add(WarningKind::PartialUsage, undercounted.count());
+    let undercounted = run
+        .spans
+        .iter()
+        .filter(|span| span.kind == Kind::Model && span.totals().undercounted_calls > 0);
+    run.warnings
+        .add(WarningKind::PartialUsage, undercounted.count());
 }
 
 /// Union-find over rows.
@@ -41,18 +45,29 @@ fn join_nested(run: &mut Run, groups: &mut Groups) {
             Kind::Tool => None,
             _ => above[parent as usize],
         };
-        nested.extend(above[row].filter(|_| run.spans[row].kind == Kind::Model).map(|outer| (outer as usize, row)));
+        nested.extend(
+            above[row]
+                .filter(|_| run.spans[row].kind == Kind::Model)
+                .map(|outer| (outer as usize, row)),
+        );
     }
     nested.sort_unstable();
     for inner in nested.chunk_by(|a, b| a.0 == b.0) {
-        let answers: Vec<&Span> =
-            inner.iter().map(|&(_, row)| &run.spans[row]).filter(|span| span.usage().is_some()).collect();
-        let differ = |a: &Span, b: &Span| !a.overlaps(b) || a.request != b.request && a.request != 0 && b.request != 0;
+        let answers: Vec<&Span> = inner
+            .iter()
+            .map(|&(_, row)| &run.spans[row])
+            .filter(|span| span.usage().is_some())
+            .collect();
+        let differ = |a: &Span, b: &Span| {
+            !a.overlaps(b) || a.request != b.request && a.request != 0 && b.request != 0
+        };
         if answers.windows(2).any(|pair| differ(pair[0], pair[1])) {
             let wrapper = &mut run.spans[inner[0].0];
             (wrapper.kind, wrapper.label) = (Kind::Group, wrapper.name.clone());
         } else {
-            inner.iter().for_each(|&(outer, row)| groups.join(outer, row));
+            inner
+                .iter()
+                .for_each(|&(outer, row)| groups.join(outer, row));
         }
     }
 }
@@ -60,8 +75,12 @@ fn join_nested(run: &mut Run, groups: &mut Groups) {
 /// Siblings with one response id, and failures that two instrumentations saw at the same time.
 fn join_alike(run: &Run, groups: &mut Groups) {
     const NEIGHBOURS: usize = 8;
-    let comparable = run.of_kind(Kind::Model).filter(|(_, span)| span.request != 0 || span.failed());
-    let mut rows: Vec<_> = comparable.map(|(row, span)| (span.request, span.start, row)).collect();
+    let comparable = run
+        .of_kind(Kind::Model)
+        .filter(|(_, span)| span.request != 0 || span.failed());
+    let mut rows: Vec<_> = comparable
+        .map(|(row, span)| (span.request, span.start, row))
+        .collect();
     rows.sort_unstable();
     let scope = |row: usize| run.spans[row].call.as_ref().map(|call| call.scope);
     for (index, &(request, _, row)) in rows.iter().enumerate() {
@@ -69,13 +88,19 @@ fn join_alike(run: &Run, groups: &mut Groups) {
         // Calls that fail in parallel all overlap, so each takes a partner that has none from its instrumentation.
         let is_taken = |other: usize, groups: &mut Groups| {
             request == 0
-                && earlier
-                    .iter()
-                    .any(|&(.., rival)| scope(rival) == scope(row) && groups.find(rival) == groups.find(other))
+                && earlier.iter().any(|&(.., rival)| {
+                    scope(rival) == scope(row) && groups.find(rival) == groups.find(other)
+                })
         };
-        let is_partner =
-            |other: &usize| run.spans[*other].is_same_request(&run.spans[row]) && !is_taken(*other, groups);
-        if let Some(other) = earlier.iter().rev().map(|&(.., other)| other).find(is_partner) {
+        let is_partner = |other: &usize| {
+            run.spans[*other].is_same_request(&run.spans[row]) && !is_taken(*other, groups)
+        };
+        if let Some(other) = earlier
+            .iter()
+            .rev()
+            .map(|&(.., other)| other)
+            .find(is_partner)
+        {
             groups.join(other, row);
         }
     }
@@ -83,11 +108,16 @@ fn join_alike(run: &Run, groups: &mut Groups) {
 
 /// The earliest span of a group is the call. Each counter comes from the latest that has it: that is nearest the wire.
 fn keep_one_of_each(run: &mut Run, mut groups: Groups) {
-    let joined: Set<usize> =
-        run.rows().filter_map(|row| Some(groups.find(row)).filter(|&group| group != row)).collect();
-    let members = run.of_kind(Kind::Model).map(|(row, span)| (groups.find(row), span.start, row));
-    let mut rows: Vec<_> =
-        members.filter(|&(group, _, row)| joined.contains(&group) || run.spans[row].inherited).collect();
+    let joined: Set<usize> = run
+        .rows()
+        .filter_map(|row| Some(groups.find(row)).filter(|&group| group != row))
+        .collect();
+    let members = run
+        .of_kind(Kind::Model)
+        .map(|(row, span)| (groups.find(row), span.start, row));
+    let mut rows: Vec<_> = members
+        .filter(|&(group, _, row)| joined.contains(&group) || run.spans[row].inherited)
+        .collect();
     rows.sort_unstable();
     for group in rows.chunk_by(|a, b| a.0 == b.0) {
         let (_, start, kept) = group[0];
@@ -100,7 +130,9 @@ fn keep_one_of_each(run: &mut Run, mut groups: Groups) {
             call.provider.fill(&echo.provider);
             call.finish_reason.fill(&echo.finish_reason);
             call.billed = call.billed.or(echo.billed);
-            call.first_token = call.first_token.or(echo.first_token.map(|wait| wait.saturating_add(later - start)));
+            call.first_token = call.first_token.or(echo
+                .first_token
+                .map(|wait| wait.saturating_add(later - start)));
         }
         if group.iter().any(|&(.., row)| run.spans[row].inherited) {
             silence(&mut run.spans[kept]);
@@ -119,7 +151,11 @@ fn silence(span: &mut Span) -> crate::model::Call {
 fn drop_repeated_totals(run: &mut Run) {
     #[derive(Clone, Copy, Default, PartialEq)]
     struct Tokens(u64, u64);
-    if run.spans.iter().all(|span| span.call.is_none() || span.kind == Kind::Model) {
+    if run
+        .spans
+        .iter()
+        .all(|span| span.call.is_none() || span.kind == Kind::Model)
+    {
         return;
     }
     // Sums over the rows from each one on: of all usage, and of that outside tools, where sub-agents run.
@@ -128,10 +164,14 @@ fn drop_repeated_totals(run: &mut Run) {
     for row in run.rows().rev() {
         let (span, end) = (&mut run.spans[row], run.nodes[row].end as usize);
         if let Some(claimed) = span.usage().filter(|_| span.kind != Kind::Model) {
-            let below = |sums: &[Tokens]| Tokens(sums[row + 1].0 - sums[end].0, sums[row + 1].1 - sums[end].1);
-            let agrees = [below(&all), below(&outside_tools)].contains(&Tokens(claimed.input(), claimed.output));
+            let below = |sums: &[Tokens]| {
+                Tokens(sums[row + 1].0 - sums[end].0, sums[row + 1].1 - sums[end].1)
+            };
+            let agrees = [below(&all), below(&outside_tools)]
+                .contains(&Tokens(claimed.input(), claimed.output));
             if next_with_usage < end {
-                run.warnings.add(WarningKind::UsageMismatch, usize::from(!agrees));
+                run.warnings
+                    .add(WarningKind::UsageMismatch, usize::from(!agrees));
                 span.call = None;
             } else {
                 run.warnings.add(WarningKind::UsageWithoutCalls, 1);
@@ -145,7 +185,10 @@ fn drop_repeated_totals(run: &mut Run) {
         let own = span.usage().unwrap_or_default();
         let plus_own = |sum: Tokens| Tokens(sum.0 + own.input(), sum.1 + own.output);
         all[row] = plus_own(all[row + 1]);
-        outside_tools[row] =
-            if span.kind == Kind::Tool { outside_tools[end] } else { plus_own(outside_tools[row + 1]) };
+        outside_tools[row] = if span.kind == Kind::Tool {
+            outside_tools[end]
+        } else {
+            plus_own(outside_tools[row + 1])
+        };
     }
 }

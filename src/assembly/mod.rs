@@ -45,7 +45,13 @@ pub struct Member {
 
 impl Member {
     pub fn new(Fragment { head, body }: Fragment, input: usize, source: usize) -> Self {
-        Self { head, body, input, source, rulings: Vec::new() }
+        Self {
+            head,
+            body,
+            input,
+            source,
+            rulings: Vec::new(),
+        }
     }
 }
 

@@ -27,7 +27,9 @@ pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
     let (a, b) = (Selection::parse(&options.a), Selection::parse(&options.b));
     let inputs = Inputs::pair(&a.path, &b.path)?;
     let mut site = options.out.as_deref().map(Site::open).transpose()?;
-    let content = options.content.max(site.as_ref().and_then(Site::content).unwrap_or_default());
+    let content = options
+        .content
+        .max(site.as_ref().and_then(Site::content).unwrap_or_default());
     let settings = Settings::load(config, content)?;
     let cache = Cache::forgetful(site.as_ref());
     let batch = Batch::read(&inputs, &settings, &cache, &Progress::hidden())?;
@@ -38,11 +40,26 @@ pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
             move |&run| batch.is_baseline(run) == is_a
         })
     };
-    let indexes = [a.one_run(&batch.plans, side(true))?, b.one_run(&batch.plans, side(false))?];
+    let indexes = [
+        a.one_run(&batch.plans, side(true))?,
+        b.one_run(&batch.plans, side(false))?,
+    ];
     let (run_a, run_b) = rayon::join(|| batch.run(indexes[0]), || batch.run(indexes[1]));
     let (run_a, run_b) = (run_a?, run_b?);
-    let summaries = [Summary::of(&run_a, run_a.id == run_b.id), Summary::of(&run_b, false)];
-    let sides = [Side { run: &run_a, summary: &summaries[0] }, Side { run: &run_b, summary: &summaries[1] }];
+    let summaries = [
+        Summary::of(&run_a, run_a.id == run_b.id),
+        Summary::of(&run_b, false),
+    ];
+    let sides = [
+        Side {
+            run: &run_a,
+            summary: &summaries[0],
+        },
+        Side {
+            run: &run_b,
+            summary: &summaries[1],
+        },
+    ];
     let diff = Diff::of(&run_a, &run_b);
     let mut suspects = Vec::new();
     if summaries[1].blame.is_some() && summaries[0].blame.is_none() {
@@ -51,11 +68,23 @@ pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
     }
     if let Some(site) = &site {
         add_pages(site, &batch, indexes, (&diff, sides, &suspects))?;
-        terminal::tell(BOLD, "open", site.root.join(links::diff(&summaries[0], &summaries[1])).display());
+        terminal::tell(
+            BOLD,
+            "open",
+            site.root
+                .join(links::diff(&summaries[0], &summaries[1]))
+                .display(),
+        );
     }
-    site.iter_mut().try_for_each(|site| site.write_manifest(content))?;
+    site.iter_mut()
+        .try_for_each(|site| site.write_manifest(content))?;
     if options.json {
-        return Ok(contract::write_diff(&diff, [&run_a, &run_b], &suspects, &mut io::stdout().lock())?);
+        return Ok(contract::write_diff(
+            &diff,
+            [&run_a, &run_b],
+            &suspects,
+            &mut io::stdout().lock(),
+        )?);
     }
     Ok(print(&diff, sides, &suspects, &mut terminal::stdout())?)
 }
@@ -69,22 +98,36 @@ fn add_pages(
 ) -> Result<()> {
     pages::write_assets(site)?;
     batch.cache.run(None, |job| {
-        for (side, index) in sides.into_iter().zip(indexes).filter(|(side, _)| !site.has(&links::run(side.summary))) {
+        for (side, index) in sides
+            .into_iter()
+            .zip(indexes)
+            .filter(|(side, _)| !site.has(&links::run(side.summary)))
+        {
             pages::write_run(side, batch.run_notes(index), batch, job);
         }
         let shared = sides
             .map(|side| related::empty_file(side.summary))
             .into_iter()
             .chain([(live::PATH.into(), live::IDLE.into())]);
-        shared.filter(|(path, _)| !site.has(path)).for_each(|(path, script)| job.write(path, &script));
+        shared
+            .filter(|(path, _)| !site.has(path))
+            .for_each(|(path, script)| job.write(path, &script));
         Ok(pages::write_diff(diff, sides, suspects, job))
     })?;
     Ok(())
 }
 
-fn print(diff: &Diff, [a, b]: [Side; 2], suspects: &[Suspect], out: &mut impl Write) -> io::Result<()> {
+fn print(
+    diff: &Diff,
+    [a, b]: [Side; 2],
+    suspects: &[Suspect],
+    out: &mut impl Write,
+) -> io::Result<()> {
     for (letter, Side { summary, .. }) in [("A", a), ("B", b)] {
-        let (time, cost) = (units::known_duration(summary.active), units::cost(&summary.totals));
+        let (time, cost) = (
+            units::known_duration(summary.active),
+            units::cost(&summary.totals),
+        );
         writeln!(
             out,
             "{BOLD}{letter}{BOLD:#} {}  {DIM}{} · time {time} · cost {cost}{DIM:#}",
@@ -93,7 +136,9 @@ fn print(diff: &Diff, [a, b]: [Side; 2], suspects: &[Suspect], out: &mut impl Wr
         )?;
     }
     writeln!(out, "\n{BOLD}{}{BOLD:#}", diff.describe(a.run, b.run))?;
-    diff.caveats().iter().try_for_each(|caveat| writeln!(out, "{caveat}"))?;
+    diff.caveats()
+        .iter()
+        .try_for_each(|caveat| writeln!(out, "{caveat}"))?;
     for (rank, suspect) in suspects.iter().enumerate() {
         writeln!(
             out,
@@ -112,10 +157,23 @@ fn print(diff: &Diff, [a, b]: [Side; 2], suspects: &[Suspect], out: &mut impl Wr
         diff.mismatches, diff.positions
     )?;
     for (index, line) in diff.lines.iter().enumerate() {
-        let (mark, style) = [(' ', DIM), ('~', YELLOW), ('-', RED), ('+', GREEN)][line.kind as usize];
-        let (run, row) = line.b.map_or((a.run, line.a.unwrap_or_default()), |row| (b.run, row));
-        let step = format!("{}  {}  {}", run.spans[row].label, shorten(target(&run.spans[row]), 80), state(run, row));
-        writeln!(out, "{style}{:>5} {mark} {}{style:#}", index + 1, step.trim_end())?;
+        let (mark, style) =
+            [(' ', DIM), ('~', YELLOW), ('-', RED), ('+', GREEN)][line.kind as usize];
+        let (run, row) = line
+            .b
+            .map_or((a.run, line.a.unwrap_or_default()), |row| (b.run, row));
+        let step = format!(
+            "{}  {}  {}",
+            run.spans[row].label,
+            shorten(target(&run.spans[row]), 80),
+            state(run, row)
+        );
+        writeln!(
+            out,
+            "{style}{:>5} {mark} {}{style:#}",
+            index + 1,
+            step.trim_end()
+        )?;
     }
     out.flush()
 }

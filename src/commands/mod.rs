@@ -28,7 +28,10 @@ pub fn run(cli: &Cli) -> ExitCode {
     };
     outcome.unwrap_or_else(|error| {
         // The reader of a pipe, such as `head`, has seen enough.
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
             return ExitCode::SUCCESS;
         }
         terminal::error(&error);

@@ -20,19 +20,40 @@ use crate::pipeline::{Progress, Settings};
 use crate::redact::{Content, shorten};
 
 pub fn run(options: &Show, config: Option<&Path>) -> Result<()> {
-    let (settings, selection) = (Settings::load(config, Content::Full)?, Selection::parse(&options.input));
-    let (inputs, cache) =
-        (Inputs::list(std::slice::from_ref(&selection.path), None, None, Vec::new())?, Cache::forgetful(None));
+    let (settings, selection) = (
+        Settings::load(config, Content::Full)?,
+        Selection::parse(&options.input),
+    );
+    let (inputs, cache) = (
+        Inputs::list(
+            std::slice::from_ref(&selection.path),
+            None,
+            None,
+            Vec::new(),
+        )?,
+        Cache::forgetful(None),
+    );
     let batch = Batch::read(&inputs, &settings, &cache, &Progress::hidden())?;
     terminal::notices(&batch.notices);
-    let unmapped: Vec<_> =
-        batch.notices.skipped.iter().filter(|notice| notice.message.contains("event types")).cloned().collect();
+    let unmapped: Vec<_> = batch
+        .notices
+        .skipped
+        .iter()
+        .filter(|notice| notice.message.contains("event types"))
+        .cloned()
+        .collect();
     terminal::skipped(&unmapped);
     let summarised = |run: Run| (Summary::of(&run, false), run);
-    let runs =
-        selection.runs(&batch.plans, 0..batch.plans.len())?.into_iter().map(|index| batch.run(index).map(summarised));
+    let runs = selection
+        .runs(&batch.plans, 0..batch.plans.len())?
+        .into_iter()
+        .map(|index| batch.run(index).map(summarised));
     if options.json {
-        return Ok(contract::write_runs(&runs.collect::<Result<Vec<_>>>()?, &batch.notices, &mut io::stdout().lock())?);
+        return Ok(contract::write_runs(
+            &runs.collect::<Result<Vec<_>>>()?,
+            &batch.notices,
+            &mut io::stdout().lock(),
+        )?);
     }
     let mut out = terminal::stdout();
     for (index, run) in runs.enumerate() {
@@ -47,9 +68,16 @@ pub fn run(options: &Show, config: Option<&Path>) -> Result<()> {
 
 fn header(run: &Summary, out: &mut impl Write) -> io::Result<()> {
     let totals = &run.totals;
-    writeln!(out, "{BOLD}{}{BOLD:#}\n{DIM}{} · {} · {}{DIM:#}", run.name, run.id, run.format, run.files[0])?;
-    let (spans, errors, active) =
-        (plural(run.spans, "span"), plural(run.errors, "error"), units::known_duration(run.active));
+    writeln!(
+        out,
+        "{BOLD}{}{BOLD:#}\n{DIM}{} · {} · {}{DIM:#}",
+        run.name, run.id, run.format, run.files[0]
+    )?;
+    let (spans, errors, active) = (
+        plural(run.spans, "span"),
+        plural(run.errors, "error"),
+        units::known_duration(run.active),
+    );
     writeln!(
         out,
         "{} · {spans} · {errors} · time {active} · tokens {} · cost {}",
@@ -58,12 +86,24 @@ fn header(run: &Summary, out: &mut impl Write) -> io::Result<()> {
         units::cost(totals)
     )?;
     run.blame.iter().try_for_each(|blame| {
-        writeln!(out, "{RED}Failed on the {} side:{RED:#} {}", blame.side.name(), blame.reason)
+        writeln!(
+            out,
+            "{RED}Failed on the {} side:{RED:#} {}",
+            blame.side.name(),
+            blame.reason
+        )
     })?;
-    run.findings
+    run.findings.iter().try_for_each(|finding| {
+        writeln!(
+            out,
+            "{YELLOW}{}:{YELLOW:#} {}",
+            finding.rule.title(),
+            finding.evidence
+        )
+    })?;
+    run.warnings
         .iter()
-        .try_for_each(|finding| writeln!(out, "{YELLOW}{}:{YELLOW:#} {}", finding.rule.title(), finding.evidence))?;
-    run.warnings.iter().try_for_each(|warning| writeln!(out, "{DIM}Warning: {}{DIM:#}", warning.message))
+        .try_for_each(|warning| writeln!(out, "{DIM}Warning: {}{DIM:#}", warning.message))
 }
 
 fn or_dash(figure: Option<String>) -> String {
@@ -74,25 +114,44 @@ fn tree(run: &Run, out: &mut impl Write) -> io::Result<()> {
     const DEEPEST: usize = 40;
     writeln!(out, "\n{DIM} duration      self  span{DIM:#}")?;
     for (row, span) in run.spans.iter().enumerate() {
-        let [duration, own] = [run.duration(row), run.self_time(row)].map(|time| or_dash(time.map(units::duration)));
-        let (indent, label) = (2 * (run.nodes[row].depth as usize).min(DEEPEST), &span.label);
+        let [duration, own] =
+            [run.duration(row), run.self_time(row)].map(|time| or_dash(time.map(units::duration)));
+        let (indent, label) = (
+            2 * (run.nodes[row].depth as usize).min(DEEPEST),
+            &span.label,
+        );
         let (style, number) = match span.kind {
             Kind::Model => (
                 BLUE,
-                span.call.as_ref().filter(|call| call.attempt > 1).map(|call| format!(" (attempt {})", call.attempt)),
+                span.call
+                    .as_ref()
+                    .filter(|call| call.attempt > 1)
+                    .map(|call| format!(" (attempt {})", call.attempt)),
             ),
             Kind::Tool => (GREEN, None),
             Kind::Turn => (BOLD, Some(format!(" {}", span.turn))),
-            Kind::Step => (Style::new(), Some(format!(" {}", span.step)).filter(|_| &**label == "step")),
+            Kind::Step => (
+                Style::new(),
+                Some(format!(" {}", span.step)).filter(|_| &**label == "step"),
+            ),
             _ => (Style::new(), None),
         };
-        write!(out, "{duration:>9} {own:>9}  {:indent$}{style}{label}{}{style:#}", "", number.unwrap_or_default())?;
+        write!(
+            out,
+            "{duration:>9} {own:>9}  {:indent$}{style}{label}{}{style:#}",
+            "",
+            number.unwrap_or_default()
+        )?;
         Some(target(span))
             .filter(|target| !target.is_empty())
             .map_or(Ok(()), |target| write!(out, "  {}", shorten(target, 80)))?;
         match (state(run, row), &span.failure) {
             ("", _) => writeln!(out)?,
-            (state, Some(failure)) => writeln!(out, "  {RED}[{state}] {}{RED:#}", shorten(&failure.line(), 80))?,
+            (state, Some(failure)) => writeln!(
+                out,
+                "  {RED}[{state}] {}{RED:#}",
+                shorten(&failure.line(), 80)
+            )?,
             (state, None) => writeln!(out, "  {YELLOW}[{state}]{YELLOW:#}")?,
         }
     }
@@ -105,16 +164,28 @@ fn model_calls(run: &Run, summary: &Summary, out: &mut impl Write) -> io::Result
     }
     let figures = |totals: &Totals| {
         let tokens = totals.counters().map(|count| or_dash(count.map(grouped)));
-        let cost = if totals.has_usage() { units::cost(totals) } else { or_dash(None) };
-        tokens.iter().chain([&cost]).map(|figure| format!("{figure:>12}")).collect::<String>()
+        let cost = if totals.has_usage() {
+            units::cost(totals)
+        } else {
+            or_dash(None)
+        };
+        tokens
+            .iter()
+            .chain([&cost])
+            .map(|figure| format!("{figure:>12}"))
+            .collect::<String>()
     };
     writeln!(
         out,
         "\n{DIM}turn step try       input  cache read cache write      output        cost  first token  model, finish reason{DIM:#}"
     )?;
-    for (span, call) in run.spans.iter().filter_map(|span| Some((span, span.call.as_ref()?))) {
-        let [turn, step, attempt] =
-            [span.turn, span.step, call.attempt.into()].map(|number| or_dash((number > 0).then(|| number.to_string())));
+    for (span, call) in run
+        .spans
+        .iter()
+        .filter_map(|span| Some((span, span.call.as_ref()?)))
+    {
+        let [turn, step, attempt] = [span.turn, span.step, call.attempt.into()]
+            .map(|number| or_dash((number > 0).then(|| number.to_string())));
         let line = format!(
             "{turn:>4} {step:>4} {attempt:>3}{} {:>12}  {}  {}",
             figures(&span.totals()),
@@ -131,7 +202,11 @@ fn model_calls(run: &Run, summary: &Summary, out: &mut impl Write) -> io::Result
             "total",
             figures(&used.totals),
             "",
-            if model.is_empty() { "unknown model" } else { model }
+            if model.is_empty() {
+                "unknown model"
+            } else {
+                model
+            }
         )?;
     }
     Ok(())

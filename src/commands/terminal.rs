@@ -24,17 +24,26 @@ pub fn stdout() -> impl Write {
 
 /// One labelled line on stderr, which is as likely to be closed as any pipe.
 pub fn tell(style: Style, label: &str, message: impl Display) {
-    let message = message.to_string().replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
+    let message = message
+        .to_string()
+        .replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
     let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}");
 }
 
 fn list(style: Style, label: &str, notices: &[Notice]) {
-    notices
-        .iter()
-        .take(MOST_NOTICES)
-        .for_each(|notice| tell(style, label, format_args!("{}: {}", notice.file, notice.message)));
+    notices.iter().take(MOST_NOTICES).for_each(|notice| {
+        tell(
+            style,
+            label,
+            format_args!("{}: {}", notice.file, notice.message),
+        )
+    });
     if notices.len() > MOST_NOTICES {
-        tell(style, label, format_args!("and {} more", notices.len() - MOST_NOTICES));
+        tell(
+            style,
+            label,
+            format_args!("and {} more", notices.len() - MOST_NOTICES),
+        );
     }
 }
 

@@ -39,22 +39,37 @@ pub fn run(options: &Watch, config: Option<&Path>) -> Result<()> {
     Settings::load(config, options.build.content)?;
     terminal::tell(DIM, "watching", "press Ctrl-C to stop");
     loop {
-        let (started, progress) = (Instant::now(), if has_built { Progress::hidden() } else { Progress::on_stderr() });
+        let (started, progress) = (
+            Instant::now(),
+            if has_built {
+                Progress::hidden()
+            } else {
+                Progress::on_stderr()
+            },
+        );
         let settings = Settings::load(config, options.build.content);
         match settings.and_then(|settings| {
-            pipeline::build(&build::request(&options.build), &settings, &{ progress }, Some(&mut live))
+            pipeline::build(
+                &build::request(&options.build),
+                &settings,
+                &{ progress },
+                Some(&mut live),
+            )
         }) {
             Ok(built) => {
                 // A half-written last line is normal here, so only problems are told, and only when they change.
-                if std::mem::replace(&mut told, hash_value(&built.notices.problems)) != told || !has_built {
+                if std::mem::replace(&mut told, hash_value(&built.notices.problems)) != told
+                    || !has_built
+                {
                     terminal::notices(&built.notices);
                 }
                 if built.changes > 0 || !has_built {
                     build::report(&options.build, &built, started.elapsed());
                 }
                 if options.open && !has_built {
-                    open::that_detached(options.build.out.join("index.html"))
-                        .unwrap_or_else(|error| terminal::tell(YELLOW, "cannot open a browser", error));
+                    open::that_detached(options.build.out.join("index.html")).unwrap_or_else(
+                        |error| terminal::tell(YELLOW, "cannot open a browser", error),
+                    );
                 }
                 has_built = true;
             }
@@ -66,7 +81,9 @@ pub fn run(options: &Watch, config: Option<&Path>) -> Result<()> {
                 Ok(renewed) => _watcher = renewed,
                 Err(error) => terminal::error(&error),
             },
-            Signal::Stop if has_built => return Site::open(&options.build.out)?.put(live::PATH, live::IDLE),
+            Signal::Stop if has_built => {
+                return Site::open(&options.build.out)?.put(live::PATH, live::IDLE);
+            }
             Signal::Stop => return Ok(()),
         }
     }
@@ -91,9 +108,14 @@ struct Subjects {
 /// The path that events will have, even if it does not exist yet.
 fn resolve(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolved = absolute
-        .ancestors()
-        .find_map(|above| Some(above.canonicalize().ok()?.join(absolute.strip_prefix(above).ok()?)));
+    let resolved = absolute.ancestors().find_map(|above| {
+        Some(
+            above
+                .canonicalize()
+                .ok()?
+                .join(absolute.strip_prefix(above).ok()?),
+        )
+    });
     resolved.unwrap_or(absolute).components().collect()
 }
 
@@ -101,26 +123,55 @@ impl Subjects {
     fn of(options: &Watch, config: Option<&Path>) -> Result<Self> {
         let build = &options.build;
         for input in build.inputs.iter().chain(&build.baseline) {
-            input.metadata().with_context(|| format!("cannot read the input {}", input.display()))?;
+            input
+                .metadata()
+                .with_context(|| format!("cannot read the input {}", input.display()))?;
         }
-        let given = build.inputs.iter().chain(&build.baseline).chain(&build.results).map(PathBuf::as_path);
-        let followed: Vec<_> = given.chain([config.unwrap_or(Path::new(config::DEFAULT_PATH))]).map(resolve).collect();
-        let ignored = [Some(build.out.clone()), cache::home()].into_iter().flatten().map(|path| resolve(&path));
+        let given = build
+            .inputs
+            .iter()
+            .chain(&build.baseline)
+            .chain(&build.results)
+            .map(PathBuf::as_path);
+        let followed: Vec<_> = given
+            .chain([config.unwrap_or(Path::new(config::DEFAULT_PATH))])
+            .map(resolve)
+            .collect();
+        let ignored = [Some(build.out.clone()), cache::home()]
+            .into_iter()
+            .flatten()
+            .map(|path| resolve(&path));
         Ok(Self {
-            ignored: ignored.filter(|ignored| !followed.iter().any(|path| path.starts_with(ignored))).collect(),
+            ignored: ignored
+                .filter(|ignored| !followed.iter().any(|path| path.starts_with(ignored)))
+                .collect(),
             followed,
         })
     }
 
     fn signal(&self, event: &notify::Event) -> Option<Signal> {
-        let mut paths = event.paths.iter().filter(|path| !self.ignored.iter().any(|ignored| path.starts_with(ignored)));
+        let mut paths = event
+            .paths
+            .iter()
+            .filter(|path| !self.ignored.iter().any(|ignored| path.starts_with(ignored)));
         let comes_or_goes = event.kind.is_create()
             || event.kind.is_remove()
-            || matches!(event.kind, notify::EventKind::Modify(notify::event::ModifyKind::Name(_)));
-        if event.need_rescan() || comes_or_goes && paths.clone().any(|path| self.followed.contains(path)) {
+            || matches!(
+                event.kind,
+                notify::EventKind::Modify(notify::event::ModifyKind::Name(_))
+            );
+        if event.need_rescan()
+            || comes_or_goes && paths.clone().any(|path| self.followed.contains(path))
+        {
             return Some(Signal::Replaced);
         }
-        paths.any(|path| self.followed.iter().any(|followed| path.starts_with(followed))).then_some(Signal::Changed)
+        paths
+            .any(|path| {
+                self.followed
+                    .iter()
+                    .any(|followed| path.starts_with(followed))
+            })
+            .then_some(Signal::Changed)
     }
 
     fn watch(&self, poll: bool, sender: &Sender<Signal>) -> Result<Box<dyn Watcher>> {
@@ -133,8 +184,9 @@ impl Subjects {
                 .for_each(|signal| drop(sender.send(signal)));
         };
         // Without the mask, a build's own reads would wake the next one.
-        let config =
-            notify::Config::default().with_event_kinds(EventKindMask::CORE).with_poll_interval(Duration::from_secs(1));
+        let config = notify::Config::default()
+            .with_event_kinds(EventKindMask::CORE)
+            .with_poll_interval(Duration::from_secs(1));
         let mut watcher: Box<dyn Watcher> = if poll {
             Box::new(PollWatcher::new(handler, config)?)
         } else {

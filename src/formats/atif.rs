@@ -12,8 +12,11 @@ use crate::model::{Kind, Place, Reported, Role, Timing, WarningKind, hash};
 
 const NEWEST_MINOR_VERSION: u32 = 8;
 
-pub const FORMAT: Format =
-    Format { name: "ATIF", recognise: |shape| shape.text("schema_version").starts_with("ATIF"), read };
+pub const FORMAT: Format = Format {
+    name: "ATIF",
+    recognise: |shape| shape.text("schema_version").starts_with("ATIF"),
+    read,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -131,20 +134,28 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
         }
         let root = trajectory.record(recorder);
         let totals = &trajectory.final_metrics;
-        recorder.head(root).place = Place::Trajectory(fingerprint(totals.prompt_tokens, totals.completion_tokens));
+        recorder.head(root).place =
+            Place::Trajectory(fingerprint(totals.prompt_tokens, totals.completion_tokens));
         Ok(())
     });
 }
 
 impl Trajectory<'_> {
     fn own_steps(&self) -> impl Iterator<Item = (usize, &Obj<Step<'_>>)> {
-        self.steps.iter().enumerate().filter(|(_, step)| !step.is_copied_context.is_true())
+        self.steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| !step.is_copied_context.is_true())
     }
 
     /// `session_id` is optional and not unique. The first time tells trajectories apart or, with no clock, the content.
     fn identity(&self) -> u64 {
         let content = |(_, step): (usize, &Obj<Step>)| {
-            let calls: Vec<_> = step.tool_calls.iter().map(|call| &call.tool_call_id).collect();
+            let calls: Vec<_> = step
+                .tool_calls
+                .iter()
+                .map(|call| &call.tool_call_id)
+                .collect();
             hash((
                 step.message.text(),
                 calls,
@@ -152,7 +163,9 @@ impl Trajectory<'_> {
                 step.metrics.completion_tokens.whole(),
             ))
         };
-        let first_timed = self.own_steps().find(|(_, step)| !step.timestamp.is_empty());
+        let first_timed = self
+            .own_steps()
+            .find(|(_, step)| !step.timestamp.is_empty());
         let distinct = match first_timed {
             Some(first) => hash((&first.1.timestamp, content(first))),
             None => hash(self.own_steps().map(content).collect::<Vec<_>>()),
@@ -162,16 +175,26 @@ impl Trajectory<'_> {
 
     fn record(&self, recorder: &mut Recorder) -> At {
         let prefix = format!("{:08x}", self.identity() as u32);
-        let root = recorder.session(&format!("{}-{prefix}", first([&self.session_id, "trajectory"])));
+        let root = recorder.session(&format!(
+            "{}-{prefix}",
+            first([&self.session_id, "trajectory"])
+        ));
         recorder[root].label = recorder.name(first([&self.agent.name, "agent"]));
         recorder.alias(root, &self.trajectory_id);
-        let minor = self.schema_version.strip_prefix("ATIF-v1.").and_then(|minor| minor.parse::<u32>().ok());
-        if minor.is_none_or(|minor| minor > NEWEST_MINOR_VERSION) && !self.schema_version.is_empty() {
+        let minor = self
+            .schema_version
+            .strip_prefix("ATIF-v1.")
+            .and_then(|minor| minor.parse::<u32>().ok());
+        if minor.is_none_or(|minor| minor > NEWEST_MINOR_VERSION) && !self.schema_version.is_empty()
+        {
             recorder.warn(root, WarningKind::NewerVersion, &self.schema_version);
         }
         let (mut turn, mut previous) = (root, 0);
         for (index, step) in self.own_steps() {
-            let (id, time) = (format!("{prefix}-step-{}", index + 1), step.timestamp.time());
+            let (id, time) = (
+                format!("{prefix}-step-{}", index + 1),
+                step.timestamp.time(),
+            );
             match &*step.source {
                 "user" => {
                     turn = recorder.open(root, Kind::Turn, &id, "turn", time);
@@ -180,7 +203,10 @@ impl Trajectory<'_> {
                 "agent" => self.agent_step(step, turn, &id, [previous, time], recorder),
                 _ => {
                     recorder.say(turn, Role::System, &step.message.text());
-                    step.observation.results.iter().for_each(|result| link_subagents(result, turn, recorder));
+                    step.observation
+                        .results
+                        .iter()
+                        .for_each(|result| link_subagents(result, turn, recorder));
                 }
             }
             recorder.close(turn, time);
@@ -198,16 +224,33 @@ impl Trajectory<'_> {
         root
     }
 
-    fn agent_step(&self, step: &Step, turn: At, id: &str, [previous, time]: [u64; 2], recorder: &mut Recorder) {
+    fn agent_step(
+        &self,
+        step: &Step,
+        turn: At,
+        id: &str,
+        [previous, time]: [u64; 2],
+        recorder: &mut Recorder,
+    ) {
         const MOST_CALLS: u32 = 1000;
         let model = recorder.name(first([&step.model_name, &self.agent.model_name]));
-        let start = if previous == 0 { time } else { previous.min(time) };
-        let calls = step.llm_call_count.whole().map_or(1, |_| step.llm_call_count.ordinal().min(MOST_CALLS));
+        let start = if previous == 0 {
+            time
+        } else {
+            previous.min(time)
+        };
+        let calls = step
+            .llm_call_count
+            .whole()
+            .map_or(1, |_| step.llm_call_count.ordinal().min(MOST_CALLS));
         // A step that stands for several calls has only their sum, which goes on the last.
         for _ in 1..calls {
             let earlier = recorder.model_call(turn, &format!("{id}-call"), &model, start);
-            recorder[earlier].call_mut().reported =
-                Reported { input: Some(0).into(), output: Some(0).into(), ..Reported::default() };
+            recorder[earlier].call_mut().reported = Reported {
+                input: Some(0).into(),
+                output: Some(0).into(),
+                ..Reported::default()
+            };
             (recorder[earlier].timing, recorder[earlier].unfinished) = (Timing::Unknown, false);
         }
         let answer = if calls == 0 {
@@ -224,18 +267,35 @@ impl Trajectory<'_> {
         recorder.doubt(answer, Timing::Inferred);
 
         let open = |call: &Obj<ToolCall>| {
-            let tool = recorder.tool_call(turn, &call.tool_call_id, &call.function_name, &call.arguments.text(), time);
+            let tool = recorder.tool_call(
+                turn,
+                &call.tool_call_id,
+                &call.function_name,
+                &call.arguments.text(),
+                time,
+            );
             (recorder[tool].timing, recorder[tool].unfinished) = (Timing::Unknown, false);
             tool
         };
         let tools: Vec<_> = step.tool_calls.iter().map(open).collect();
         for (index, result) in step.observation.results.iter().enumerate() {
             // A result that names no call answers the one in its position or, if there are fewer results, the last.
-            let named = step.tool_calls.iter().position(|call| call.tool_call_id == result.source_call_id);
-            let by_position =
-                if step.observation.results.len() == tools.len() { tools.get(index) } else { tools.last() };
-            let (at, text) =
-                (named.map(|index| tools[index]).or(by_position.copied()).unwrap_or(answer), result.content.text());
+            let named = step
+                .tool_calls
+                .iter()
+                .position(|call| call.tool_call_id == result.source_call_id);
+            let by_position = if step.observation.results.len() == tools.len() {
+                tools.get(index)
+            } else {
+                tools.last()
+            };
+            let (at, text) = (
+                named
+                    .map(|index| tools[index])
+                    .or(by_position.copied())
+                    .unwrap_or(answer),
+                result.content.text(),
+            );
             recorder.result(at, &text);
             if at != answer && (result.extra.is_error() || step.extra.is_error()) {
                 recorder.fail(at, "", &text);
@@ -256,8 +316,18 @@ fn link_subagents(result: &Outcome, at: At, recorder: &mut Recorder) {
 
 /// Claims the trajectory in a file beside this one.
 fn link_file(path: &str, at: At, recorder: &mut Recorder) {
-    let Some(file) = path.rsplit(['/', '\\']).next().filter(|file| !file.is_empty()) else { return };
-    let folder = recorder.source.name.rfind('/').map_or("", |slash| &recorder.source.name[..=slash]);
+    let Some(file) = path
+        .rsplit(['/', '\\'])
+        .next()
+        .filter(|file| !file.is_empty())
+    else {
+        return;
+    };
+    let folder = recorder
+        .source
+        .name
+        .rfind('/')
+        .map_or("", |slash| &recorder.source.name[..=slash]);
     let name = recorder.redactor.path(&format!("{folder}{file}"));
     recorder.launch(at, &name);
     recorder.head(at).children.push(name);

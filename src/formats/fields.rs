@@ -112,7 +112,12 @@ impl<'de: 'a, 'a> Lenient<'de> for Str<'a> {
 
     fn from_number(number: Num) -> Self {
         let float = || number.float().unwrap_or_default().to_string();
-        Self(number.whole_exactly().map_or_else(float, |whole| whole.to_string()).into())
+        Self(
+            number
+                .whole_exactly()
+                .map_or_else(float, |whole| whole.to_string())
+                .into(),
+        )
     }
 
     fn from_bool(value: bool) -> Self {
@@ -142,13 +147,23 @@ impl Str<'_> {
     pub fn time(&self) -> u64 {
         let in_utc = || jiff::tz::Offset::UTC.to_timestamp(self.parse().ok()?).ok();
         let timestamp = self.parse::<jiff::Timestamp>().ok().or_else(in_utc);
-        timestamp.and_then(|timestamp| i64::try_from(timestamp.as_nanosecond()).ok()?.try_into().ok()).unwrap_or(0)
+        timestamp
+            .and_then(|timestamp| {
+                i64::try_from(timestamp.as_nanosecond())
+                    .ok()?
+                    .try_into()
+                    .ok()
+            })
+            .unwrap_or(0)
     }
 }
 
 /// The first of these that is not empty.
 pub fn first<const N: usize>(choices: [&str; N]) -> &str {
-    choices.into_iter().find(|choice| !choice.is_empty()).unwrap_or_default()
+    choices
+        .into_iter()
+        .find(|choice| !choice.is_empty())
+        .unwrap_or_default()
 }
 
 /// A number, or one in a string. Whole numbers keep every digit.
@@ -174,11 +189,18 @@ impl<'de> Lenient<'de> for Num {
 impl Num {
     pub fn parse(text: &str) -> Self {
         let text = text.trim();
-        text.parse().map(Self::Whole).or_else(|_| text.parse().map(Self::Other)).unwrap_or_default()
+        text.parse()
+            .map(Self::Whole)
+            .or_else(|_| text.parse().map(Self::Other))
+            .unwrap_or_default()
     }
 
     fn whole_exactly(self) -> Option<u64> {
-        if let Self::Whole(number) = self { Some(number) } else { None }
+        if let Self::Whole(number) = self {
+            Some(number)
+        } else {
+            None
+        }
     }
 
     pub fn float(self) -> Option<f64> {
@@ -190,8 +212,11 @@ impl Num {
     }
 
     pub fn whole(self) -> Option<u64> {
-        self.whole_exactly()
-            .or_else(|| self.float().filter(|number| *number >= 0.0).map(|number| number.round() as u64))
+        self.whole_exactly().or_else(|| {
+            self.float()
+                .filter(|number| *number >= 0.0)
+                .map(|number| number.round() as u64)
+        })
     }
 
     pub fn count(self) -> Count {
@@ -207,7 +232,9 @@ impl Num {
     pub fn time(self, unit: u64) -> u64 {
         let scaled = match self {
             Self::Whole(number) => number.checked_mul(unit),
-            _ => self.float().map(|number| (number * unit as f64).round() as u64),
+            _ => self
+                .float()
+                .map(|number| (number * unit as f64).round() as u64),
         };
         scaled.filter(|&time| time < i64::MAX as u64).unwrap_or(0)
     }
@@ -228,7 +255,10 @@ lenient!(Obj<T>, T);
 
 impl<'de, T: Deserialize<'de> + Default> Lenient<'de> for Obj<T> {
     fn from_object<A: MapAccess<'de>>(fields: A) -> Result<Self, A::Error> {
-        Ok(Self { fields: T::deserialize(MapAccessDeserializer::new(fields))?, is_present: true })
+        Ok(Self {
+            fields: T::deserialize(MapAccessDeserializer::new(fields))?,
+            is_present: true,
+        })
     }
 }
 
@@ -252,7 +282,9 @@ impl<T> Default for List<T> {
 
 impl<'de, T: Deserialize<'de>> Lenient<'de> for List<T> {
     fn from_list<A: SeqAccess<'de>>(mut items: A) -> Result<Self, A::Error> {
-        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Self)
+        std::iter::from_fn(|| items.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }
 
@@ -284,12 +316,19 @@ impl<'a> Raw<'a> {
 
     /// A string's content, or any other value's JSON.
     pub fn text(self) -> Cow<'a, str> {
-        if self.json().starts_with('"') { parse::<Str>(self.json()).0 } else { self.json().into() }
+        if self.json().starts_with('"') {
+            parse::<Str>(self.json()).0
+        } else {
+            self.json().into()
+        }
     }
 }
 
 impl<T> From<T> for Obj<T> {
     fn from(fields: T) -> Self {
-        Self { fields, is_present: true }
+        Self {
+            fields,
+            is_present: true,
+        }
     }
 }

@@ -14,32 +14,49 @@ use crate::model::units::plural;
 use crate::model::{Notice, Notices, WarningKind};
 
 pub fn read_file(file: &InputFile, reading: &Reading) -> Harvest {
-    let source = Source { reading, name: reading.redactor.path(&file.name), suite: None };
+    let source = Source {
+        reading,
+        name: reading.redactor.path(&file.name),
+        suite: None,
+    };
     source.unless_failed(container::open(&file.path, file.size).map(|opened| source.read(opened)))
 }
 
 /// Reads text that is in no file.
 pub fn read_stream(name: &'static str, bytes: &[u8], reading: &Reading) -> Harvest {
-    let source = Source { reading, name: name.into(), suite: None };
+    let source = Source {
+        reading,
+        name: name.into(),
+        suite: None,
+    };
     source.unless_failed(container::open_bytes(bytes).map(|opened| source.read(opened)))
 }
 
 impl Source<'_> {
     fn notice(&self, message: &str) -> Notice {
-        Notice { file: self.name.clone(), message: self.reading.redactor.name(message) }
+        Notice {
+            file: self.name.clone(),
+            message: self.reading.redactor.name(message),
+        }
     }
 
     fn problem(&self, message: &str) -> Harvest {
         Harvest {
             fragments: Vec::new(),
-            notices: Notices { problems: vec![self.notice(message)], ..Notices::default() },
+            notices: Notices {
+                problems: vec![self.notice(message)],
+                ..Notices::default()
+            },
         }
     }
 
     fn skipped(&self, message: &str) -> Harvest {
         Harvest {
             fragments: Vec::new(),
-            notices: Notices { skipped: vec![self.notice(message)], ..Notices::default() },
+            notices: Notices {
+                skipped: vec![self.notice(message)],
+                ..Notices::default()
+            },
         }
     }
 
@@ -64,12 +81,24 @@ impl Source<'_> {
         let suite = inspect::Suite::of_archive(archive, &mut members);
         let read_member = |(name, index): &(String, usize)| {
             let name = self.reading.redactor.path(&format!("{}/{name}", self.name));
-            let member = Source { reading: self.reading, name, suite: suite.as_ref() };
+            let member = Source {
+                reading: self.reading,
+                name,
+                suite: suite.as_ref(),
+            };
             member.unless_failed(archive.open(*index, |opened| member.read(opened)))
         };
-        let mut harvest =
-            if members.is_empty() { self.skipped("an archive with no trace") } else { Harvest::default() };
-        members.par_iter().map(read_member).collect::<Vec<_>>().into_iter().for_each(|member| harvest.absorb(member));
+        let mut harvest = if members.is_empty() {
+            self.skipped("an archive with no trace")
+        } else {
+            Harvest::default()
+        };
+        members
+            .par_iter()
+            .map(read_member)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|member| harvest.absorb(member));
         harvest
     }
 
@@ -88,19 +117,30 @@ impl Source<'_> {
     /// `place` is what the numbers in `damage` count.
     fn conclude(&self, mut recorder: Recorder, damage: &Damage, place: &str) -> Harvest {
         // In a file of many traces, there is no telling which one lost a record.
-        let is_one_run = recorder.threads.len() == 1 || recorder.threads.iter().all(|thread| thread.head.is_session);
+        let is_one_run = recorder.threads.len() == 1
+            || recorder.threads.iter().all(|thread| thread.head.is_session);
         if let Some(thread) = recorder.threads.first_mut().filter(|_| is_one_run) {
+            thread.body.warnings.add(
+                WarningKind::BadRecord,
+                damage.bad_records + usize::from(damage.refusal.is_some()),
+            );
             thread
                 .body
                 .warnings
-                .add(WarningKind::BadRecord, damage.bad_records + usize::from(damage.refusal.is_some()));
-            thread.body.warnings.add(WarningKind::TornEnd, damage.torn_at.is_some().into());
+                .add(WarningKind::TornEnd, damage.torn_at.is_some().into());
         }
         let mut harvest = recorder.finish();
         if let Some((line, cause)) = &damage.first_bad {
-            let more = (damage.bad_records > 1)
-                .then(|| format!(" (and {})", plural(damage.bad_records - 1, "more bad record")));
-            harvest.notices.problems.push(self.notice(&format!("{place} {line}: {cause}{}", more.unwrap_or_default())));
+            let more = (damage.bad_records > 1).then(|| {
+                format!(
+                    " (and {})",
+                    plural(damage.bad_records - 1, "more bad record")
+                )
+            });
+            harvest.notices.problems.push(self.notice(&format!(
+                "{place} {line}: {cause}{}",
+                more.unwrap_or_default()
+            )));
         }
         match (&damage.refusal, damage.torn_at) {
             (Some(cause), _) => harvest.notices.problems.push(self.notice(cause)),
@@ -111,15 +151,21 @@ impl Source<'_> {
                 } else {
                     &mut harvest.notices.problems
                 };
-                notices.push(self.notice(&format!("{place} {line}: the file is cut off in the middle of a record")));
+                notices.push(self.notice(&format!(
+                    "{place} {line}: the file is cut off in the middle of a record"
+                )));
             }
-            _ if damage.has_invalid_text => {
-                harvest.notices.cautions.push(self.notice("has bytes that are not UTF-8, shown as �"))
-            }
+            _ if damage.has_invalid_text => harvest
+                .notices
+                .cautions
+                .push(self.notice("has bytes that are not UTF-8, shown as �")),
             _ => {}
         }
         if harvest.fragments.is_empty() && harvest.notices.problems.is_empty() {
-            harvest.notices.skipped.push(self.notice("a log with no activity"));
+            harvest
+                .notices
+                .skipped
+                .push(self.notice("a log with no activity"));
         }
         harvest
     }
@@ -127,29 +173,43 @@ impl Source<'_> {
     /// Tells a broken trace from a file that is no trace.
     fn explain(&self, json: &mut Json, unknown: &Unknown, was_compressed: bool) -> Harvest {
         let name = self.name.to_ascii_lowercase();
-        let is_named_json =
-            name.rsplit('/').next().is_some_and(|name| name.contains(".json") || name.contains(".ndjson"));
+        let is_named_json = name
+            .rsplit('/')
+            .next()
+            .is_some_and(|name| name.contains(".json") || name.contains(".ndjson"));
         let opening = json.peek();
         if was_compressed && !unknown.is_whole {
             // A decompression bomb has no line breaks, and is refused rather than passed over.
             json.skip_line();
         }
-        let Damage { whole_records, first_bad, torn_at, .. } = &unknown.damage;
-        let cut =
-            torn_at.or(json.damage.torn_at).filter(|_| unknown.is_whole).map(|line| (line, "the file is cut off"));
+        let Damage {
+            whole_records,
+            first_bad,
+            torn_at,
+            ..
+        } = &unknown.damage;
+        let cut = torn_at
+            .or(json.damage.torn_at)
+            .filter(|_| unknown.is_whole)
+            .map(|line| (line, "the file is cut off"));
         let fault = first_bad
             .as_ref()
             .map(|(line, cause)| (*line, cause.as_str()))
             .filter(|(_, cause)| cause.starts_with("invalid"));
-        let is_broken_json = *whole_records == 0 && is_named_json && matches!(opening, Some(b'{' | b'['));
+        let is_broken_json =
+            *whole_records == 0 && is_named_json && matches!(opening, Some(b'{' | b'['));
         match (&json.damage.refusal, fault.or(cut)) {
             (Some(cause), _) => self.problem(cause),
-            (_, Some((line, cause))) if is_broken_json => self.problem(&format!("line {line}: {cause}")),
+            (_, Some((line, cause))) if is_broken_json => {
+                self.problem(&format!("line {line}: {cause}"))
+            }
             _ if opening.is_none() => self.skipped("empty"),
             _ if name.ends_with(".eval") => self.problem("not a ZIP archive, as an Inspect log is"),
             _ if unknown.record_types.is_empty() => self.skipped("not a trace"),
             _ => {
-                let list = |(kind, count): (&String, &usize)| format!("{} ({count})", self.reading.redactor.word(kind));
+                let list = |(kind, count): (&String, &usize)| {
+                    format!("{} ({count})", self.reading.redactor.word(kind))
+                };
                 let types: Vec<_> = unknown.record_types.iter().take(40).map(list).collect();
                 let message = crate::redact::Text::composed(format_args!(
                     "not a known format; event types: {}",
@@ -158,7 +218,10 @@ impl Source<'_> {
                 Harvest {
                     fragments: Vec::new(),
                     notices: Notices {
-                        skipped: vec![Notice { file: self.name.clone(), message }],
+                        skipped: vec![Notice {
+                            file: self.name.clone(),
+                            message,
+                        }],
                         ..Notices::default()
                     },
                 }

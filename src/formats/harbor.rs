@@ -10,8 +10,11 @@ use super::recorder::Recorder;
 use crate::input::json::Json;
 use crate::model::{Kind, Place, Reported, hash};
 
-pub const FORMAT: Format =
-    Format { name: "Harbor", recognise: |shape| shape.has("trial_name") && shape.has("task_name"), read };
+pub const FORMAT: Format = Format {
+    name: "Harbor",
+    recognise: |shape| shape.has("trial_name") && shape.has("task_name"),
+    read,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -61,7 +64,10 @@ struct Phase<'a> {
 
 /// Matches a trial with its trajectory when the two files have left their folder. 0 if there are no totals.
 pub fn fingerprint(input: Num, output: Num) -> u64 {
-    input.whole().filter(|&tokens| tokens > 0).map_or(0, |input| hash((input, output.whole())))
+    input
+        .whole()
+        .filter(|&tokens| tokens > 0)
+        .map_or(0, |input| hash((input, output.whole())))
 }
 
 fn read(json: &mut Json, recorder: &mut Recorder) {
@@ -75,41 +81,81 @@ impl Trial<'_> {
     fn record(&self, recorder: &mut Recorder) {
         let (root, totals) = (recorder.session(&self.trial_name), &self.agent_result);
         recorder[root].label = "trial".into();
-        let whole = Phase { started_at: self.started_at.clone(), finished_at: self.finished_at.clone() };
-        let agent = if self.agent_execution.is_present { &*self.agent_execution } else { &whole };
+        let whole = Phase {
+            started_at: self.started_at.clone(),
+            finished_at: self.finished_at.clone(),
+        };
+        let agent = if self.agent_execution.is_present {
+            &*self.agent_execution
+        } else {
+            &whole
+        };
         let phases = [
             ("environment setup", &*self.environment_setup),
             ("agent setup", &self.agent_setup),
             ("agent", agent),
             ("verifier", &self.verifier),
         ];
-        for (label, phase) in
-            phases.into_iter().filter(|(label, phase)| *label == "agent" || !phase.started_at.is_empty())
+        for (label, phase) in phases
+            .into_iter()
+            .filter(|(label, phase)| *label == "agent" || !phase.started_at.is_empty())
         {
-            let at = recorder.open(root, Kind::Group, &label.replace(' ', "-"), label, phase.started_at.time());
+            let at = recorder.open(
+                root,
+                Kind::Group,
+                &label.replace(' ', "-"),
+                label,
+                phase.started_at.time(),
+            );
             if !first([&phase.finished_at, &self.finished_at]).is_empty() {
                 recorder.close(at, phase.finished_at.time());
             }
             if label == "agent" {
                 // These totals count only if the trial has no log of its calls.
                 let call = recorder[at].call_mut();
-                let [input, cache_read, output] =
-                    [totals.n_input_tokens, totals.n_cache_tokens, totals.n_output_tokens].map(Num::count);
-                (call.reported, call.billed) =
-                    (Reported { input, cache_read, output, ..Reported::default() }, totals.cost_usd.billed());
+                let [input, cache_read, output] = [
+                    totals.n_input_tokens,
+                    totals.n_cache_tokens,
+                    totals.n_output_tokens,
+                ]
+                .map(Num::count);
+                (call.reported, call.billed) = (
+                    Reported {
+                        input,
+                        cache_read,
+                        output,
+                        ..Reported::default()
+                    },
+                    totals.cost_usd.billed(),
+                );
                 recorder.launch(at, Place::AGENT_OF_TRIAL);
             }
         }
         if self.exception_info.is_present {
-            recorder.fail_with_text(root, &self.exception_info.exception_type, &self.exception_info.exception_message);
+            recorder.fail_with_text(
+                root,
+                &self.exception_info.exception_type,
+                &self.exception_info.exception_message,
+            );
         }
         let rewards = &self.verifier_result.rewards;
-        let reward = rewards.get(&Str("reward".into())).or(rewards.values().next()).and_then(|reward| reward.float());
+        let reward = rewards
+            .get(&Str("reward".into()))
+            .or(rewards.values().next())
+            .and_then(|reward| reward.float());
         let score = reward.filter(|_| self.reward_valid.0 != "false");
         let passed = score.map(|score| recorder.source.reading.verdicts.passes(score));
-        let (title, task) = (recorder.name(&self.trial_name), recorder.name(&self.task_name));
+        let (title, task) = (
+            recorder.name(&self.trial_name),
+            recorder.name(&self.task_name),
+        );
         let head = recorder.head(root);
         head.place = Place::Trial(fingerprint(totals.n_input_tokens, totals.n_output_tokens));
-        (head.about.title, head.about.task, head.about.score, head.about.passed) = (title, task, score, passed);
+        (
+            head.about.title,
+            head.about.task,
+            head.about.score,
+            head.about.passed,
+        ) = (title, task, score, passed);
     }
 }

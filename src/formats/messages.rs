@@ -58,25 +58,44 @@ pub struct Piece<'a> {
 
 impl<'a> Piece<'a> {
     pub fn new(role: Role, text: impl Into<Cow<'a, str>>) -> Self {
-        Self { role, label: Cow::Borrowed(""), text: text.into() }
+        Self {
+            role,
+            label: Cow::Borrowed(""),
+            text: text.into(),
+        }
     }
 
     pub fn into_owned<'any>(self) -> Piece<'any> {
-        Piece { role: self.role, label: self.label.into_owned().into(), text: self.text.into_owned().into() }
+        Piece {
+            role: self.role,
+            label: self.label.into_owned().into(),
+            text: self.text.into_owned().into(),
+        }
     }
 }
 
 impl<'de: 'a, 'a> Lenient<'de> for Content<'a> {
     fn from_text(text: Cow<'de, str>) -> Self {
-        Self(vec![Block { text: Str(text), ..Block::default() }])
+        Self(vec![Block {
+            text: Str(text),
+            ..Block::default()
+        }])
     }
 
     fn from_list<A: SeqAccess<'de>>(items: A) -> Result<Self, A::Error> {
-        Ok(Self(List::<Self>::from_list(items)?.0.into_iter().flat_map(|content| content.0).collect()))
+        Ok(Self(
+            List::<Self>::from_list(items)?
+                .0
+                .into_iter()
+                .flat_map(|content| content.0)
+                .collect(),
+        ))
     }
 
     fn from_object<A: MapAccess<'de>>(fields: A) -> Result<Self, A::Error> {
-        Ok(Self(vec![Block::deserialize(MapAccessDeserializer::new(fields))?]))
+        Ok(Self(vec![Block::deserialize(MapAccessDeserializer::new(
+            fields,
+        ))?]))
     }
 }
 
@@ -106,14 +125,22 @@ impl Block<'_> {
 
     fn tool_call(&self) -> Piece<'_> {
         let function: Obj<Block> = parse(self.function.json());
-        let label = first([&self.name, &function.name, &self.function.text()]).to_owned().into();
-        Piece { role: Role::ToolCall, label, text: self.input.or(self.arguments).or(function.arguments).text() }
+        let label = first([&self.name, &function.name, &self.function.text()])
+            .to_owned()
+            .into();
+        Piece {
+            role: Role::ToolCall,
+            label,
+            text: self.input.or(self.arguments).or(function.arguments).text(),
+        }
     }
 
     fn piece(&self, role: Role) -> Piece<'_> {
         match &*self.kind {
             "tool_use" | "server_tool_use" | "tool_call" | "tool-call" => self.tool_call(),
-            "tool_result" | "tool-result" | "tool_call_response" => Piece::new(Role::ToolResult, self.words()),
+            "tool_result" | "tool-result" | "tool_call_response" => {
+                Piece::new(Role::ToolResult, self.words())
+            }
             "thinking" | "reasoning" => Piece::new(Role::Reasoning, self.words()),
             _ => Piece::new(role, self.words()),
         }
@@ -125,9 +152,13 @@ impl Content<'_> {
     pub fn text(&self) -> Cow<'_, str> {
         match self.0.as_slice() {
             [only] => only.words(),
-            blocks => {
-                blocks.iter().map(Block::words).filter(|words| !words.is_empty()).collect::<Vec<_>>().join("\n").into()
-            }
+            blocks => blocks
+                .iter()
+                .map(Block::words)
+                .filter(|words| !words.is_empty())
+                .collect::<Vec<_>>()
+                .join("\n")
+                .into(),
         }
     }
 
@@ -140,7 +171,8 @@ impl Content<'_> {
 
     /// What was said and thought, for logs whose tool calls are spans with their own arguments.
     pub fn spoken(&self, role: Role) -> impl Iterator<Item = Piece<'_>> {
-        self.pieces(role).filter(|piece| !matches!(piece.role, Role::ToolCall | Role::ToolResult))
+        self.pieces(role)
+            .filter(|piece| !matches!(piece.role, Role::ToolCall | Role::ToolResult))
     }
 
     pub fn tool_calls(&self) -> impl Iterator<Item = Piece<'_>> {
@@ -150,9 +182,13 @@ impl Content<'_> {
 
 impl Message<'_> {
     pub fn pieces(&self, unless_named: Role) -> impl Iterator<Item = Piece<'_>> {
-        let role = if self.role.is_empty() { unless_named } else { role(&self.role) };
-        let reasoning =
-            (!self.reasoning_content.is_empty()).then(|| Piece::new(Role::Reasoning, &*self.reasoning_content));
+        let role = if self.role.is_empty() {
+            unless_named
+        } else {
+            role(&self.role)
+        };
+        let reasoning = (!self.reasoning_content.is_empty())
+            .then(|| Piece::new(Role::Reasoning, &*self.reasoning_content));
         reasoning
             .into_iter()
             .chain(self.content.pieces(role))

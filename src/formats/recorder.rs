@@ -5,7 +5,9 @@ use std::ops::{Index, IndexMut};
 use super::bodies::Bodies;
 use super::{Harvest, Source};
 use crate::model::signature::mask;
-use crate::model::{Body, Failure, Fragment, Head, Kind, Launch, Map, Span, Timing, WarningKind, hash};
+use crate::model::{
+    Body, Failure, Fragment, Head, Kind, Launch, Map, Span, Timing, WarningKind, hash,
+};
 use crate::redact::{Redactor, Text};
 
 /// Names a span of the recorder.
@@ -86,8 +88,16 @@ impl<'a> Recorder<'a> {
     pub fn thread(&mut self, id: &str) -> usize {
         *self.by_id.entry(hash(id)).or_insert_with(|| {
             let (thread, file) = (self.redactor.name(id), self.source.name.clone());
-            let head = Head { thread, format: self.format.into(), file, ..Head::default() };
-            self.threads.push(Thread { head, ..Thread::default() });
+            let head = Head {
+                thread,
+                format: self.format.into(),
+                file,
+                ..Head::default()
+            };
+            self.threads.push(Thread {
+                head,
+                ..Thread::default()
+            });
             self.threads.len() - 1
         })
     }
@@ -95,7 +105,10 @@ impl<'a> Recorder<'a> {
     pub fn add(&mut self, thread: usize, span: Span) -> At {
         let spans = &mut self.threads[thread].body.spans;
         spans.push(span);
-        At { thread, span: spans.len() - 1 }
+        At {
+            thread,
+            span: spans.len() - 1,
+        }
     }
 
     /// The root span of a session log's thread. The analysis gives it its times.
@@ -103,16 +116,36 @@ impl<'a> Recorder<'a> {
         let thread = self.thread(id);
         if self.threads[thread].body.spans.is_empty() {
             self.threads[thread].head.is_session = true;
-            let (id, label) = (self.threads[thread].head.thread.clone(), Text::from("session"));
-            self.add(thread, Span { id, name: label.clone(), label, kind: Kind::Session, ..Span::default() });
+            let (id, label) = (
+                self.threads[thread].head.thread.clone(),
+                Text::from("session"),
+            );
+            self.add(
+                thread,
+                Span {
+                    id,
+                    name: label.clone(),
+                    label,
+                    kind: Kind::Session,
+                    ..Span::default()
+                },
+            );
         }
         At { thread, span: 0 }
     }
 
     /// Opens a span, which is unfinished until it is closed. An id that the thread has used before gets a number.
     pub fn open(&mut self, parent: At, kind: Kind, id: &str, label: &str, start: u64) -> At {
-        let uses = *self.threads[parent.thread].ids.entry(hash(id)).and_modify(|uses| *uses += 1).or_insert(1);
-        let id = if uses == 1 && !id.is_empty() { self.name(id) } else { self.name(&format!("{id}~{uses}")) };
+        let uses = *self.threads[parent.thread]
+            .ids
+            .entry(hash(id))
+            .and_modify(|uses| *uses += 1)
+            .or_insert(1);
+        let id = if uses == 1 && !id.is_empty() {
+            self.name(id)
+        } else {
+            self.name(&format!("{id}~{uses}"))
+        };
         let label = self.name(label);
         let span = Span {
             id,
@@ -123,7 +156,11 @@ impl<'a> Recorder<'a> {
             kind,
             start,
             end: start,
-            timing: if start == 0 { Timing::Unknown } else { Timing::Recorded },
+            timing: if start == 0 {
+                Timing::Unknown
+            } else {
+                Timing::Recorded
+            },
             unfinished: true,
             call: (kind == Kind::Model).then(Box::default),
             ..Span::default()
@@ -137,8 +174,21 @@ impl<'a> Recorder<'a> {
         call
     }
 
-    pub fn tool_call(&mut self, parent: At, id: &str, name: &str, arguments: &str, start: u64) -> At {
-        let tool = self.open(parent, Kind::Tool, id, if name.is_empty() { "tool" } else { name }, start);
+    pub fn tool_call(
+        &mut self,
+        parent: At,
+        id: &str,
+        name: &str,
+        arguments: &str,
+        start: u64,
+    ) -> At {
+        let tool = self.open(
+            parent,
+            Kind::Tool,
+            id,
+            if name.is_empty() { "tool" } else { name },
+            start,
+        );
         self.arguments(tool, arguments);
         tool
     }
@@ -192,14 +242,21 @@ impl<'a> Recorder<'a> {
     pub fn exit(&mut self, at: At, code: i32) {
         self[at].exit_code = Some(code);
         if code != 0 {
-            let failure = self[at].failure.get_or_insert_with(|| Box::new(Failure::default()));
-            failure.code.fill(&Text::composed(format_args!("exit {code}")));
+            let failure = self[at]
+                .failure
+                .get_or_insert_with(|| Box::new(Failure::default()));
+            failure
+                .code
+                .fill(&Text::composed(format_args!("exit {code}")));
         }
     }
 
     /// Notes that a span started the subagent with this thread id, file or alias.
     pub fn launch(&mut self, at: At, child: &str) {
-        let launch = Launch { span: self[at].id.clone(), child: hash(child) };
+        let launch = Launch {
+            span: self[at].id.clone(),
+            child: hash(child),
+        };
         self.threads[at.thread].body.launches.push(launch);
     }
 
@@ -209,7 +266,10 @@ impl<'a> Recorder<'a> {
 
     pub fn warn(&mut self, at: At, kind: WarningKind, example: &str) {
         let example = self.redactor.word(example);
-        self.threads[at.thread].body.warnings.add_example(kind, 1, &example);
+        self.threads[at.thread]
+            .body
+            .warnings
+            .add_example(kind, 1, &example);
     }
 
     /// Forgets all of a session but its root.
@@ -230,13 +290,23 @@ impl<'a> Recorder<'a> {
             if spans.iter().all(|span| span.kind == Kind::Session) {
                 continue;
             }
-            head.requests = spans.iter().map(|span| span.request).filter(|&request| request != 0).collect();
+            head.requests = spans
+                .iter()
+                .map(|span| span.request)
+                .filter(|&request| request != 0)
+                .collect();
             head.spans = spans.len();
             head.last_moment = spans.iter().map(|span| span.end).max().unwrap_or(0);
-            let lone_failure = |span: &Span| span.kind == Kind::Model && span.failed() && span.request == 0;
+            let lone_failure =
+                |span: &Span| span.kind == Kind::Model && span.failed() && span.request == 0;
             head.has_failed_call = !head.is_session && spans.iter().any(lone_failure);
-            head.is_stray = spans.iter().any(|span| span.kind == Kind::Model && span.parent.is_empty());
-            self.harvest.fragments.push(Fragment { head, body: (self.source.reading.stash)(&body) });
+            head.is_stray = spans
+                .iter()
+                .any(|span| span.kind == Kind::Model && span.parent.is_empty());
+            self.harvest.fragments.push(Fragment {
+                head,
+                body: (self.source.reading.stash)(&body),
+            });
         }
         self.harvest
     }

@@ -19,7 +19,10 @@ impl Shape<'_> {
     }
 
     pub fn text(&self, key: &str) -> &str {
-        self.fields.iter().find(|(known, _)| known == key).map_or("", |(_, value)| value)
+        self.fields
+            .iter()
+            .find(|(known, _)| known == key)
+            .map_or("", |(_, value)| value)
     }
 
     /// Whether this key occurs at any depth near the start of the file.
@@ -47,12 +50,20 @@ pub fn recognise(json: &mut Json) -> Result<&'static Format, Box<Unknown>> {
     // The first record can be large, and the key that tells can be its last.
     for wanted in [8 << 10, 1 << 20, 64 << 20] {
         let opening = json.look_ahead(wanted);
-        *unknown = Unknown { is_whole: opening.len() < wanted, ..Unknown::default() };
+        *unknown = Unknown {
+            is_whole: opening.len() < wanted,
+            ..Unknown::default()
+        };
         if let Some(format) = survey(opening, &mut unknown) {
             return Ok(format);
         }
-        let may_be_json = opening.trim_start().starts_with(['{', '[']) || opening.trim().is_empty() || wanted < 1 << 20;
-        if unknown.is_whole || !may_be_json || wanted >= 1 << 20 && unknown.damage.whole_records >= ENOUGH_RECORDS {
+        let may_be_json = opening.trim_start().starts_with(['{', '['])
+            || opening.trim().is_empty()
+            || wanted < 1 << 20;
+        if unknown.is_whole
+            || !may_be_json
+            || wanted >= 1 << 20 && unknown.damage.whole_records >= ENOUGH_RECORDS
+        {
             break;
         }
     }
@@ -63,10 +74,17 @@ fn survey(opening: &str, unknown: &mut Unknown) -> Option<&'static Format> {
     const MOST_KEYS: usize = 64;
     let (mut json, mut found) = (Json::new(opening.as_bytes()), None);
     json.walk_records(|json| {
-        let mut shape = Shape { fields: Vec::new(), opening };
+        let mut shape = Shape {
+            fields: Vec::new(),
+            opening,
+        };
         let mut stop_if_known = |shape: &Shape| {
             found = shape.format();
-            if found.is_some() { Err(Fault::Stop) } else { Ok(()) }
+            if found.is_some() {
+                Err(Fault::Stop)
+            } else {
+                Ok(())
+            }
         };
         json.object(|json, key| {
             if shape.fields.len() == MOST_KEYS {
@@ -77,13 +95,21 @@ fn survey(opening: &str, unknown: &mut Unknown) -> Option<&'static Format> {
             if matches!(json.peek(), Some(b'{' | b'[')) {
                 return stop_if_known(&shape).and_then(|()| json.skip());
             }
-            let value: String = json.value(|record| Ok(record.parse::<Str>()?.chars().take(100).collect()))?;
-            shape.fields.last_mut().into_iter().for_each(|field| field.1.clone_from(&value));
+            let value: String =
+                json.value(|record| Ok(record.parse::<Str>()?.chars().take(100).collect()))?;
+            shape
+                .fields
+                .last_mut()
+                .into_iter()
+                .for_each(|field| field.1.clone_from(&value));
             stop_if_known(&shape)
         })?;
-        let kind =
-            ["type", "method", "event", "kind"].map(|key| shape.text(key)).into_iter().find(|kind| !kind.is_empty());
-        kind.into_iter().for_each(|kind| *unknown.record_types.entry(kind.to_owned()).or_default() += 1);
+        let kind = ["type", "method", "event", "kind"]
+            .map(|key| shape.text(key))
+            .into_iter()
+            .find(|kind| !kind.is_empty());
+        kind.into_iter()
+            .for_each(|kind| *unknown.record_types.entry(kind.to_owned()).or_default() += 1);
         Ok(())
     });
     unknown.damage = json.damage;

@@ -28,8 +28,13 @@ impl From<serde_json::Error> for Fault {
             return Self::Cut;
         }
         let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-        Self::Bad(format!("invalid JSON: {cause}"), error.line().saturating_sub(1) as u64)
+        let cause = message
+            .rsplit_once(" at line ")
+            .map_or(message.as_str(), |(cause, _)| cause);
+        Self::Bad(
+            format!("invalid JSON: {cause}"),
+            error.line().saturating_sub(1) as u64,
+        )
     }
 }
 
@@ -50,7 +55,11 @@ pub struct Damage {
 impl Damage {
     pub fn note_bad(&mut self, line: u64, cause: String) {
         self.bad_records += 1;
-        if self.first_bad.as_ref().is_none_or(|(first, _)| line < *first) {
+        if self
+            .first_bad
+            .as_ref()
+            .is_none_or(|(first, _)| line < *first)
+        {
             self.first_bad = Some((line, cause));
         }
     }
@@ -65,14 +74,17 @@ pub struct Record<'a> {
 impl<'a> Record<'a> {
     /// The value's text. This is twice as fast as parsing it into a `RawValue`.
     pub fn raw(&mut self) -> Result<&'a str, Fault> {
-        self.parse::<IgnoredAny>().map(|_| &self.text[..self.length.unwrap_or(0)])
+        self.parse::<IgnoredAny>()
+            .map(|_| &self.text[..self.length.unwrap_or(0)])
     }
 
     /// Call this before anything else: if the window was too small, the reader is called again.
     pub fn parse<T: Deserialize<'a>>(&mut self) -> Result<T, Fault> {
         let mut values = serde_json::Deserializer::from_str(self.text).into_iter();
         let value = values.next().ok_or(Fault::Cut)??;
-        if values.byte_offset() == self.text.len() && self.text.ends_with(|c: char| c.is_ascii_digit()) {
+        if values.byte_offset() == self.text.len()
+            && self.text.ends_with(|c: char| c.is_ascii_digit())
+        {
             return Err(Fault::Cut);
         }
         self.length = Some(values.byte_offset());
@@ -141,17 +153,29 @@ impl<'r> Json<'r> {
         let size = (self.block.len() * 4).clamp(32 << 10, 256 << 10);
         self.block.clear();
         self.block.reserve(size);
-        match self.source.by_ref().take(size as u64).read_to_end(&mut self.block) {
+        match self
+            .source
+            .by_ref()
+            .take(size as u64)
+            .read_to_end(&mut self.block)
+        {
             Ok(count) => self.at_end = count < size,
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
-                let lines =
-                    memchr::memchr_iter(b'\n', self.text.as_bytes()).chain(memchr::memchr_iter(b'\n', &self.block));
+                let lines = memchr::memchr_iter(b'\n', self.text.as_bytes())
+                    .chain(memchr::memchr_iter(b'\n', &self.block));
                 (self.damage.torn_at, self.at_end) = (Some(self.line + lines.count() as u64), true);
             }
             Err(error) => self.refuse(error.to_string()),
         }
-        self.text.reserve(self.decoder.max_utf8_buffer_length(self.block.len()).unwrap_or(0));
-        self.damage.has_invalid_text |= self.decoder.decode_to_string(&self.block, &mut self.text, self.at_end).2;
+        self.text.reserve(
+            self.decoder
+                .max_utf8_buffer_length(self.block.len())
+                .unwrap_or(0),
+        );
+        self.damage.has_invalid_text |= self
+            .decoder
+            .decode_to_string(&self.block, &mut self.text, self.at_end)
+            .2;
     }
 
     fn refuse(&mut self, cause: String) {
@@ -170,7 +194,8 @@ impl<'r> Json<'r> {
     }
 
     pub fn line(&mut self) -> u64 {
-        self.line += memchr::memchr_iter(b'\n', &self.text.as_bytes()[self.counted..self.at]).count() as u64;
+        self.line +=
+            memchr::memchr_iter(b'\n', &self.text.as_bytes()[self.counted..self.at]).count() as u64;
         self.counted = self.at;
         self.line
     }
@@ -180,7 +205,9 @@ impl<'r> Json<'r> {
         loop {
             match self.rest().as_bytes() {
                 [b'\n', ..] => (self.at, self.indent) = (self.at + 1, 0),
-                [b' ' | b'\t' | b'\r', ..] => (self.at, self.indent) = (self.at + 1, self.indent + 1),
+                [b' ' | b'\t' | b'\r', ..] => {
+                    (self.at, self.indent) = (self.at + 1, self.indent + 1)
+                }
                 [0xef, 0xbb, 0xbf, ..] => self.at += 3,
                 [byte, ..] => return Some(*byte),
                 [] => self.read_more().then_some(())?,
@@ -207,10 +234,16 @@ impl<'r> Json<'r> {
     }
 
     /// Hands the next value to `read`.
-    pub fn value<T>(&mut self, mut read: impl FnMut(&mut Record) -> Result<T, Fault>) -> Result<T, Fault> {
+    pub fn value<T>(
+        &mut self,
+        mut read: impl FnMut(&mut Record) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
         self.peek().ok_or(Fault::Cut)?;
         loop {
-            let mut record = Record { text: self.rest(), length: None };
+            let mut record = Record {
+                text: self.rest(),
+                length: None,
+            };
             let outcome = read(&mut record);
             if let Some(length) = record.length.filter(|_| outcome.is_ok()) {
                 self.at += length;
@@ -230,7 +263,9 @@ impl<'r> Json<'r> {
         }
         // The window may end in the middle of the word.
         let ends_in_word = self.rest().ends_with(|c| "NaInfity".contains(c));
-        let Some(repaired) = repair::non_finite_numbers(self.rest()) else { return ends_in_word && self.read_more() };
+        let Some(repaired) = repair::non_finite_numbers(self.rest()) else {
+            return ends_in_word && self.read_more();
+        };
         self.text.replace_range(self.at..self.ready, &repaired);
         self.ready = self.at + repaired.len();
         true
@@ -250,7 +285,10 @@ impl<'r> Json<'r> {
 
     fn expect(&mut self, byte: u8) -> Result<(), Fault> {
         if self.peek().ok_or(Fault::Cut)? != byte {
-            return Err(Fault::Bad(format!("invalid JSON: expected `{}`", byte as char), 0));
+            return Err(Fault::Bad(
+                format!("invalid JSON: expected `{}`", byte as char),
+                0,
+            ));
         }
         self.at += 1;
         Ok(())
@@ -280,7 +318,10 @@ impl<'r> Json<'r> {
     }
 
     /// Walks into an object; `read` consumes the value of one key. Any other value is skipped.
-    pub fn object(&mut self, mut read: impl FnMut(&mut Self, &str) -> Result<(), Fault>) -> Result<(), Fault> {
+    pub fn object(
+        &mut self,
+        mut read: impl FnMut(&mut Self, &str) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
         self.members(*b"{}", |json| {
             let key: String = json.owned()?;
             json.expect(b':')?;

@@ -4,17 +4,32 @@
 /// `is_complete`, an escape at its very end has to wait for what follows.
 pub fn lone_surrogates(text: &mut String, from: usize, is_complete: bool) -> usize {
     const PAIR: usize = 12;
-    let mut clean = if is_complete { text.len() } else { text.floor_char_boundary(text.len().saturating_sub(PAIR)) };
+    let mut clean = if is_complete {
+        text.len()
+    } else {
+        text.floor_char_boundary(text.len().saturating_sub(PAIR))
+    };
     clean = clean.max(from);
     let half = |text: &str, at: usize| {
         let unit = u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok()?;
         (0xd800..0xe000).contains(&unit).then_some(unit)
     };
     let (finder, mut next) = (memchr::memmem::Finder::new(b"\\u"), from);
-    while let Some(at) = finder.find(&text.as_bytes()[next..]).map(|found| next + found).filter(|&at| at < clean) {
+    while let Some(at) = finder
+        .find(&text.as_bytes()[next..])
+        .map(|found| next + found)
+        .filter(|&at| at < clean)
+    {
         next = at + 2;
         let Some(unit) = half(text, at) else { continue };
-        if text[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1 {
+        if text[..at]
+            .bytes()
+            .rev()
+            .take_while(|&byte| byte == b'\\')
+            .count()
+            % 2
+            == 1
+        {
             continue;
         }
         if unit < 0xdc00 && half(text, at + 6).is_some_and(|low| low >= 0xdc00) {
@@ -37,7 +52,10 @@ pub fn non_finite_numbers(text: &str) -> Option<String> {
             b'"' => in_string = !in_string,
             b'\n' => in_string = false,
             b'N' | b'I' | b'-' if !in_string && at >= copied => {
-                if let Some(word) = ["NaN", "Infinity", "-Infinity"].iter().find(|word| text[at..].starts_with(*word)) {
+                if let Some(word) = ["NaN", "Infinity", "-Infinity"]
+                    .iter()
+                    .find(|word| text[at..].starts_with(*word))
+                {
                     repaired.extend([&text[copied..at], "null"]);
                     copied = at + word.len();
                 }

@@ -8,11 +8,42 @@ use serde_json::Value;
 use super::json::Json;
 
 /// Column names, compared without letter case or punctuation. Earlier names win.
-const RUN: &[&str] = &["run", "runid", "sessionid", "session", "traceid", "trace", "threadid", "file", "log", "path"];
-const TASK: &[&str] =
-    &["task", "taskid", "taskname", "instanceid", "sampleid", "test", "testcase", "case", "name", "id"];
-const VERDICT: &[&str] =
-    &["passed", "evalpassed", "pass", "success", "resolved", "correct", "verdict", "result", "outcome", "status"];
+const RUN: &[&str] = &[
+    "run",
+    "runid",
+    "sessionid",
+    "session",
+    "traceid",
+    "trace",
+    "threadid",
+    "file",
+    "log",
+    "path",
+];
+const TASK: &[&str] = &[
+    "task",
+    "taskid",
+    "taskname",
+    "instanceid",
+    "sampleid",
+    "test",
+    "testcase",
+    "case",
+    "name",
+    "id",
+];
+const VERDICT: &[&str] = &[
+    "passed",
+    "evalpassed",
+    "pass",
+    "success",
+    "resolved",
+    "correct",
+    "verdict",
+    "result",
+    "outcome",
+    "status",
+];
 const SCORE: &[&str] = &["score", "reward"];
 
 #[derive(Debug, Default)]
@@ -35,12 +66,12 @@ pub struct Results {
 /// A verdict as people and programs spell it.
 pub fn verdict(word: &str) -> Option<bool> {
     match word.trim().to_lowercase().as_str() {
-        "true" | "t" | "1" | "1.0" | "1,0" | "yes" | "y" | "pass" | "passed" | "success" | "ok" | "correct" | "c"
-        | "resolved" | "wahr" | "vrai" | "verdadero" | "✓" | "✅" | "通过" | "是" => Some(true),
-        "false" | "f" | "0" | "0.0" | "0,0" | "no" | "n" | "fail" | "failed" | "failure" | "error" | "incorrect"
-        | "i" | "unresolved" | "timeout" | "falsch" | "faux" | "falso" | "✗" | "❌" | "失败" | "否" => {
-            Some(false)
-        }
+        "true" | "t" | "1" | "1.0" | "1,0" | "yes" | "y" | "pass" | "passed" | "success" | "ok"
+        | "correct" | "c" | "resolved" | "wahr" | "vrai" | "verdadero" | "✓" | "✅" | "通过"
+        | "是" => Some(true),
+        "false" | "f" | "0" | "0.0" | "0,0" | "no" | "n" | "fail" | "failed" | "failure"
+        | "error" | "incorrect" | "i" | "unresolved" | "timeout" | "falsch" | "faux" | "falso"
+        | "✗" | "❌" | "失败" | "否" => Some(false),
         _ => None,
     }
 }
@@ -54,7 +85,10 @@ pub fn parse(text: &str) -> Result<Results> {
 }
 
 fn normal(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+    name.chars()
+        .filter(char::is_ascii_alphanumeric)
+        .map(|c| c.to_ascii_lowercase())
+        .collect()
 }
 
 fn is_header(names: &[String]) -> bool {
@@ -65,23 +99,51 @@ fn is_header(names: &[String]) -> bool {
 impl Results {
     fn add(&mut self, line: u64, names: &[String], cells: &[&str]) {
         let cell = |known: &[&str]| {
-            let column = known.iter().find_map(|known| names.iter().position(|name| name == known));
-            column.and_then(|column| cells.get(column)).map_or("", |cell| cell.trim())
+            let column = known
+                .iter()
+                .find_map(|known| names.iter().position(|name| name == known));
+            column
+                .and_then(|column| cells.get(column))
+                .map_or("", |cell| cell.trim())
         };
-        let is_blank =
-            |cell: &str| ["", "null", "na", "nan", "none", "skipped", "skip", "unscored"].contains(&&*normal(cell));
+        let is_blank = |cell: &str| {
+            [
+                "", "null", "na", "nan", "none", "skipped", "skip", "unscored",
+            ]
+            .contains(&&*normal(cell))
+        };
         let number = |cell: &str| match cell.replace(',', ".").strip_suffix('%') {
-            Some(percent) => percent.trim().parse::<f64>().ok().map(|percent| percent / 100.0),
-            None => cell.replace(',', ".").parse().ok().filter(|score: &f64| score.is_finite()),
+            Some(percent) => percent
+                .trim()
+                .parse::<f64>()
+                .ok()
+                .map(|percent| percent / 100.0),
+            None => cell
+                .replace(',', ".")
+                .parse()
+                .ok()
+                .filter(|score: &f64| score.is_finite()),
         };
         let (said, scored) = (cell(VERDICT), cell(SCORE));
-        let (passed, score) =
-            (verdict(said), number(scored).or_else(|| number(said).filter(|_| verdict(said).is_none())));
-        if let Some(unread) = [said, scored].iter().find(|cell| !is_blank(cell) && passed.is_none() && score.is_none())
+        let (passed, score) = (
+            verdict(said),
+            number(scored).or_else(|| number(said).filter(|_| verdict(said).is_none())),
+        );
+        if let Some(unread) = [said, scored]
+            .iter()
+            .find(|cell| !is_blank(cell) && passed.is_none() && score.is_none())
         {
-            self.faults.push(format!("line {line}: `{unread}` is not a verdict; write pass or fail"));
+            self.faults.push(format!(
+                "line {line}: `{unread}` is not a verdict; write pass or fail"
+            ));
         }
-        let row = ResultRow { line, run: cell(RUN).into(), task: cell(TASK).into(), passed, score };
+        let row = ResultRow {
+            line,
+            run: cell(RUN).into(),
+            task: cell(TASK).into(),
+            passed,
+            score,
+        };
         if !row.run.is_empty() || !row.task.is_empty() {
             self.rows.push(row);
         }
@@ -97,9 +159,14 @@ fn csv(text: &str) -> Result<Results> {
             .flexible(true)
             .from_reader(text.as_bytes());
         let mut records = reader.records();
-        let mut headers =
-            records.by_ref().take(50).flatten().map(|record| record.iter().map(normal).collect::<Vec<_>>());
-        let Some(names) = headers.find(|names| is_header(names)) else { continue };
+        let mut headers = records
+            .by_ref()
+            .take(50)
+            .flatten()
+            .map(|record| record.iter().map(normal).collect::<Vec<_>>());
+        let Some(names) = headers.find(|names| is_header(names)) else {
+            continue;
+        };
         let mut results = Results::default();
         for record in records {
             let record = record?;
@@ -122,13 +189,33 @@ fn json_lines(text: &str) -> Result<Results> {
         let (line, fields) = (json.line(), json.owned::<BTreeMap<String, Value>>()?);
         let names: Vec<_> = fields.keys().map(|name| normal(name)).collect();
         let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
-        let cells: Vec<_> =
-            fields.values().map(|value| if value.is_null() { String::new() } else { plain(value) }).collect();
-        results.add(line, &names, &cells.iter().map(String::as_str).collect::<Vec<_>>());
+        let cells: Vec<_> = fields
+            .values()
+            .map(|value| {
+                if value.is_null() {
+                    String::new()
+                } else {
+                    plain(value)
+                }
+            })
+            .collect();
+        results.add(
+            line,
+            &names,
+            &cells.iter().map(String::as_str).collect::<Vec<_>>(),
+        );
         Ok(())
     });
-    results.faults.extend(json.damage.first_bad.map(|(line, cause)| format!("line {line}: {cause}")));
-    results.faults.extend(json.damage.torn_at.map(|line| format!("line {line}: the record is cut short")));
+    results.faults.extend(
+        json.damage
+            .first_bad
+            .map(|(line, cause)| format!("line {line}: {cause}")),
+    );
+    results.faults.extend(
+        json.damage
+            .torn_at
+            .map(|line| format!("line {line}: the record is cut short")),
+    );
     if results.rows.is_empty() {
         bail!("no record has a `run` or `task` field");
     }
@@ -143,18 +230,33 @@ fn junit(text: &str) -> Result<Results> {
         counted = case.range().start;
         let has = |tag| case.children().any(|child| child.has_tag_name(tag));
         let property = |known: &[&str]| {
-            let is_named =
-                |node: &roxmltree::Node| node.attribute("name").is_some_and(|n| known.contains(&&*normal(n)));
-            case.descendants().filter(|node| node.has_tag_name("property")).find(is_named)?.attribute("value")
+            let is_named = |node: &roxmltree::Node| {
+                node.attribute("name")
+                    .is_some_and(|n| known.contains(&&*normal(n)))
+            };
+            case.descendants()
+                .filter(|node| node.has_tag_name("property"))
+                .find(is_named)?
+                .attribute("value")
         };
         ResultRow {
             line,
             run: property(RUN).unwrap_or_default().into(),
-            task: property(&TASK[..3]).or(case.attribute("name")).unwrap_or_default().into(),
+            task: property(&TASK[..3])
+                .or(case.attribute("name"))
+                .unwrap_or_default()
+                .into(),
             passed: (!has("skipped")).then(|| !has("failure") && !has("error")),
             score: property(SCORE).and_then(|score| score.parse().ok()),
         }
     };
-    let rows = document.descendants().filter(|node| node.has_tag_name("testcase")).map(read_case).collect();
-    Ok(Results { rows, faults: Vec::new() })
+    let rows = document
+        .descendants()
+        .filter(|node| node.has_tag_name("testcase"))
+        .map(read_case)
+        .collect();
+    Ok(Results {
+        rows,
+        faults: Vec::new(),
+    })
 }

@@ -91,7 +91,12 @@ impl About {
         }
         self.passed = self.passed.or(other.passed);
         self.score = self.score.or(other.score);
-        self.prompt = self.prompt.take().into_iter().chain(other.prompt.clone()).min_by_key(|prompt| prompt.at);
+        self.prompt = self
+            .prompt
+            .take()
+            .into_iter()
+            .chain(other.prompt.clone())
+            .min_by_key(|prompt| prompt.at);
     }
 }
 

@@ -22,7 +22,11 @@ impl Money {
 
     /// This amount times `part / whole`; nothing if `whole` is zero.
     pub fn share(self, part: f64, whole: f64) -> Self {
-        if whole == 0.0 { Self(0) } else { Self((self.0 as f64 * (part / whole)).round() as i128) }
+        if whole == 0.0 {
+            Self(0)
+        } else {
+            Self((self.0 as f64 * (part / whole)).round() as i128)
+        }
     }
 }
 

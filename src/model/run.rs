@@ -50,11 +50,16 @@ impl Run {
     pub fn children(&self, row: usize) -> impl Iterator<Item = usize> {
         let end = self.nodes[row].end as usize;
         let within = move |child: usize| (child < end).then_some(child);
-        std::iter::successors(within(row + 1), move |&child| within(self.nodes[child].end as usize))
+        std::iter::successors(within(row + 1), move |&child| {
+            within(self.nodes[child].end as usize)
+        })
     }
 
     pub fn of_kind(&self, kind: Kind) -> impl DoubleEndedIterator<Item = (usize, &Span)> + Clone {
-        self.spans.iter().enumerate().filter(move |(_, span)| span.kind == kind)
+        self.spans
+            .iter()
+            .enumerate()
+            .filter(move |(_, span)| span.kind == kind)
     }
 
     /// A span's length, unless the log does not tell it.
@@ -71,6 +76,10 @@ impl Run {
         let prompt = about.prompt.as_ref().map(|prompt| &prompt.text);
         let root_name = (!matches!(root.kind, Kind::Session | Kind::Virtual)).then_some(&root.name);
         let names = [Some(&about.title), Some(&about.task), prompt, root_name];
-        names.into_iter().flatten().find(|name| !name.is_empty()).unwrap_or(&self.id)
+        names
+            .into_iter()
+            .flatten()
+            .find(|name| !name.is_empty())
+            .unwrap_or(&self.id)
     }
 }

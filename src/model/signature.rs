@@ -36,7 +36,10 @@ static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
         r"(\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)?",
         r"\b1[6-9]\d{11}\b",
     ];
-    RegexBuilder::new(&patterns.join("|")).unicode(false).build().expect("the patterns are valid")
+    RegexBuilder::new(&patterns.join("|"))
+        .unicode(false)
+        .build()
+        .expect("the patterns are valid")
 });
 
 /// Replaces temp folders, loopback ports, UUIDs and times.
@@ -44,7 +47,13 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     if !VOLATILE.is_match(text) {
         return Cow::Borrowed(text);
     }
-    VOLATILE.replace_all(text, |found: &Captures| if found[0].ends_with('/') { "…/" } else { "…" })
+    VOLATILE.replace_all(text, |found: &Captures| {
+        if found[0].ends_with('/') {
+            "…/"
+        } else {
+            "…"
+        }
+    })
 }
 
 /// Makes paths under the working folder relative to it.
@@ -52,7 +61,11 @@ pub fn without_folder<'a>(text: &'a str, folder: &str) -> Cow<'a, str> {
     if folder.len() < 2 || !text.contains(folder) {
         return Cow::Borrowed(text);
     }
-    Cow::Owned(text.replace(&format!("{folder}/"), "").replace(&format!("{folder}\\"), "").replace(folder, "."))
+    Cow::Owned(
+        text.replace(&format!("{folder}/"), "")
+            .replace(&format!("{folder}\\"), "")
+            .replace(folder, "."),
+    )
 }
 
 pub struct Target {
@@ -64,18 +77,31 @@ pub struct Target {
 
 /// A call's command, URL, path or selector; else all of its arguments.
 pub fn target(arguments: &str) -> Target {
-    let only = |shown: String| Target { shown, identity: None };
+    let only = |shown: String| Target {
+        shown,
+        identity: None,
+    };
     let Ok(fields) = serde_json::from_str::<BTreeMap<Cow<str>, &RawValue>>(arguments) else {
         return only(patched_files(arguments).unwrap_or_else(|| arguments.to_owned()));
     };
-    let named: Vec<_> = TARGET_KEYS.iter().filter_map(|&key| Some(plain(fields.get(key)?))).collect();
+    let named: Vec<_> = TARGET_KEYS
+        .iter()
+        .filter_map(|&key| Some(plain(fields.get(key)?)))
+        .collect();
     if named.iter().any(|value| !value.is_empty()) {
         return only(named.join(" ").trim().to_owned());
     }
-    let all = fields.iter().map(|(key, value)| format!("{key}={}", plain(value))).collect::<Vec<_>>().join(" ");
+    let all = fields
+        .iter()
+        .map(|(key, value)| format!("{key}={}", plain(value)))
+        .collect::<Vec<_>>()
+        .join(" ");
     match (patched_files(&all), fields.get("description")) {
         (Some(files), _) => only(files),
-        (None, Some(description)) => Target { shown: plain(description), identity: Some(all) },
+        (None, Some(description)) => Target {
+            shown: plain(description),
+            identity: Some(all),
+        },
         (None, None) => only(all),
     }
 }
@@ -85,9 +111,11 @@ fn plain(raw: &RawValue) -> String {
     match serde_json::from_str(raw.get()) {
         Ok(Value::String(text)) => text,
         Ok(Value::Null) => String::new(),
-        Ok(Value::Array(items)) if items.iter().all(Value::is_string) => {
-            items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
-        }
+        Ok(Value::Array(items)) if items.iter().all(Value::is_string) => items
+            .iter()
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
+            .join(" "),
         Ok(other) => other.to_string(),
         Err(_) => raw.get().to_owned(),
     }
@@ -96,7 +124,9 @@ fn plain(raw: &RawValue) -> String {
 /// The files that an `apply_patch` script touches.
 fn patched_files(patch: &str) -> Option<String> {
     let (_, patch) = patch.split_once("*** Begin Patch\n")?;
-    let files: Vec<_> =
-        patch.lines().filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1)).collect();
+    let files: Vec<_> = patch
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1))
+        .collect();
     (!files.is_empty()).then(|| files.join(" "))
 }

@@ -137,12 +137,20 @@ pub struct Call {
 impl Call {
     /// The model that answered, else the one requested.
     pub fn model(&self) -> &Text {
-        if self.answered.is_empty() { &self.requested } else { &self.answered }
+        if self.answered.is_empty() {
+            &self.requested
+        } else {
+            &self.answered
+        }
     }
 
     /// The model that was asked for. Unlike [`Self::model`], it is the same whether or not the call succeeded.
     pub fn asked_model(&self) -> &Text {
-        if self.requested.is_empty() { &self.answered } else { &self.requested }
+        if self.requested.is_empty() {
+            &self.answered
+        } else {
+            &self.requested
+        }
     }
 
     pub fn usage(&self) -> Option<Usage> {
@@ -150,13 +158,21 @@ impl Call {
     }
 
     pub fn cost(&self) -> Option<Money> {
-        self.billed.map(Money::from_usd).or_else(|| Some(self.rates.as_ref()?.cost(&self.usage()?)))
+        self.billed
+            .map(Money::from_usd)
+            .or_else(|| Some(self.rates.as_ref()?.cost(&self.usage()?)))
     }
 
     /// The rates that give this call's cost. A billed cost is spread as list prices would spread it, else evenly.
     pub fn effective_rates(&self) -> Option<Rates> {
-        let Some(billed) = self.billed else { return self.rates.as_deref().copied() };
-        let shape = self.rates.as_deref().copied().unwrap_or(Rates([Money(1); 5]));
+        let Some(billed) = self.billed else {
+            return self.rates.as_deref().copied();
+        };
+        let shape = self
+            .rates
+            .as_deref()
+            .copied()
+            .unwrap_or(Rates([Money(1); 5]));
         let listed = shape.cost(&self.usage()?).usd();
         Some(Rates(shape.0.map(|rate| rate.share(billed, listed))))
     }
@@ -190,19 +206,24 @@ impl Span {
 
     /// Whether two model spans are two instrumentations' records of one request.
     pub fn is_same_request(&self, other: &Self) -> bool {
-        let (Some(a), Some(b)) = (&self.call, &other.call) else { return false };
+        let (Some(a), Some(b)) = (&self.call, &other.call) else {
+            return false;
+        };
         if self.request == 0 || other.request == 0 {
             let is_nested = self.contains(other) || other.contains(self);
             return self.failed() && other.failed() && a.scope != b.scope && is_nested;
         }
         // Mock servers and caches repeat ids, but one instrumentation does not record a request twice in a row.
-        let may_be_twice = a.reported.input == b.reported.input && (a.scope == 0 || self.overlaps(other));
+        let may_be_twice =
+            a.reported.input == b.reported.input && (a.scope == 0 || self.overlaps(other));
         self.request == other.request && (a.scope != b.scope || may_be_twice)
     }
 
     /// The label and the target, as one line.
     pub fn title(&self) -> String {
-        format!("{} {}", self.label, self.target).trim_end().to_owned()
+        format!("{} {}", self.label, self.target)
+            .trim_end()
+            .to_owned()
     }
 
     /// What this span alone adds to its run, once the analysis has left usage only where it counts.
@@ -212,7 +233,9 @@ impl Span {
             totals.tool_calls = 1;
             totals.failed_tool_calls = failed.into();
         }
-        let Some(call) = self.call.as_deref() else { return totals };
+        let Some(call) = self.call.as_deref() else {
+            return totals;
+        };
         let (usage, cost) = (call.usage(), call.cost());
         if self.kind == Kind::Model {
             totals.model_calls = 1;
@@ -220,12 +243,25 @@ impl Span {
             totals.calls_without_usage = usage.is_none().into();
             // A request that was refused outright is not billed; one that had begun to answer may be.
             let may_be_billed = !failed || call.first_token.is_some();
-            let counters_missing = call.reported.input.get().and(call.reported.output.get()).is_none();
-            totals.undercounted_calls = (call.partial_output || counters_missing && may_be_billed).into();
+            let counters_missing = call
+                .reported
+                .input
+                .get()
+                .and(call.reported.output.get())
+                .is_none();
+            totals.undercounted_calls =
+                (call.partial_output || counters_missing && may_be_billed).into();
         }
-        (totals.has_input, totals.has_output) =
-            (call.reported.input.get().is_some(), call.reported.output.get().is_some());
-        totals.has_cache = call.reported.cache_read.or(call.reported.cache_write).get().is_some();
+        (totals.has_input, totals.has_output) = (
+            call.reported.input.get().is_some(),
+            call.reported.output.get().is_some(),
+        );
+        totals.has_cache = call
+            .reported
+            .cache_read
+            .or(call.reported.cache_write)
+            .get()
+            .is_some();
         totals.usage = usage.unwrap_or_default();
         totals.cost = cost.unwrap_or_default();
         totals.priced_calls = cost.is_some().into();

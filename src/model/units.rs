@@ -11,7 +11,12 @@ pub fn milliseconds(nanoseconds: u64) -> f64 {
 
 pub fn grouped(number: u64) -> String {
     let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
     groups.join(",")
 }
 
@@ -74,7 +79,11 @@ pub fn percent(part: u64, whole: u64) -> String {
 }
 
 pub fn bytes(size: u64) -> String {
-    if size < 1_000_000 { format!("{} kB", size.div_ceil(1000)) } else { format!("{:.1} MB", size as f64 / 1e6) }
+    if size < 1_000_000 {
+        format!("{} kB", size.div_ceil(1000))
+    } else {
+        format!("{:.1} MB", size as f64 / 1e6)
+    }
 }
 
 fn timestamp(unix_nanoseconds: u64) -> jiff::Timestamp {
@@ -83,21 +92,35 @@ fn timestamp(unix_nanoseconds: u64) -> jiff::Timestamp {
 
 /// RFC 3339, or nothing for a log with no clock.
 pub fn iso_time(unix_nanoseconds: u64) -> String {
-    if unix_nanoseconds == 0 { String::new() } else { timestamp(unix_nanoseconds).to_string() }
+    if unix_nanoseconds == 0 {
+        String::new()
+    } else {
+        timestamp(unix_nanoseconds).to_string()
+    }
 }
 
 pub fn utc(unix_nanoseconds: u64, pattern: &str) -> String {
-    if unix_nanoseconds == 0 { "no clock".into() } else { timestamp(unix_nanoseconds).strftime(pattern).to_string() }
+    if unix_nanoseconds == 0 {
+        "no clock".into()
+    } else {
+        timestamp(unix_nanoseconds).strftime(pattern).to_string()
+    }
 }
 
 fn at_least(is_lower_bound: bool, figure: String) -> String {
-    if is_lower_bound { format!("≥ {figure}") } else { figure }
+    if is_lower_bound {
+        format!("≥ {figure}")
+    } else {
+        figure
+    }
 }
 
 /// A cost that never shows unknown as zero.
 pub fn cost(totals: &Totals) -> String {
     match totals {
-        _ if totals.priced_calls > 0 => at_least(totals.cost_is_lower_bound(), dollars(totals.cost)),
+        _ if totals.priced_calls > 0 => {
+            at_least(totals.cost_is_lower_bound(), dollars(totals.cost))
+        }
         _ if totals.has_usage() => "unpriced".into(),
         _ => "not recorded".into(),
     }
@@ -108,5 +131,8 @@ pub fn tokens(totals: &Totals) -> String {
     if !totals.has_usage() {
         return "not recorded".into();
     }
-    at_least(totals.tokens_are_lower_bound(), compact(totals.usage.total()))
+    at_least(
+        totals.tokens_are_lower_bound(),
+        compact(totals.usage.total()),
+    )
 }

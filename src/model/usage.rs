@@ -30,7 +30,11 @@ impl Count {
 
 impl From<Option<u64>> for Count {
     fn from(tokens: Option<u64>) -> Self {
-        Self(tokens.filter(|&tokens| tokens <= Self::MAX).and_then(|tokens| NonZeroU64::new(tokens + 1)))
+        Self(
+            tokens
+                .filter(|&tokens| tokens <= Self::MAX)
+                .and_then(|tokens| NonZeroU64::new(tokens + 1)),
+        )
     }
 }
 
@@ -50,7 +54,10 @@ impl Reported {
     /// For producers whose input counter leaves out cache reads and writes.
     pub fn with_cache_added(self) -> Self {
         let cached = self.cache_read.or_zero() + self.cache_write.or_zero();
-        Self { input: self.input.get().map(|input| input + cached).into(), ..self }
+        Self {
+            input: self.input.get().map(|input| input + cached).into(),
+            ..self
+        }
     }
 
     fn zip(self, other: Self, combine: impl Fn(Count, Count) -> Count) -> Self {
@@ -71,13 +78,20 @@ impl Reported {
 
     /// What a running total grew by since `earlier`.
     pub fn since(self, earlier: Self) -> Self {
-        self.zip(earlier, |now, then| now.get().map(|now| now.saturating_sub(then.or_zero())).into())
+        self.zip(earlier, |now, then| {
+            now.get()
+                .map(|now| now.saturating_sub(then.or_zero()))
+                .into()
+        })
     }
 
     pub fn usage(&self) -> Option<Usage> {
         self.input.or(self.output).get()?;
-        let (input, cache_read, written) =
-            (self.input.or_zero(), self.cache_read.or_zero(), self.cache_write.or_zero());
+        let (input, cache_read, written) = (
+            self.input.or_zero(),
+            self.cache_read.or_zero(),
+            self.cache_write.or_zero(),
+        );
         let cache_write_1h = self.cache_write_1h.or_zero().min(written);
         Some(Usage {
             // An input smaller than its cached part can only be a producer that leaves the cache out.
@@ -101,10 +115,22 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub const CLASS_NAMES: [&str; 5] = ["Uncached input", "Cache read", "Cache write 5m", "Cache write 1h", "Output"];
+    pub const CLASS_NAMES: [&str; 5] = [
+        "Uncached input",
+        "Cache read",
+        "Cache write 5m",
+        "Cache write 1h",
+        "Output",
+    ];
 
     pub fn classes(&self) -> [u64; 5] {
-        [self.uncached, self.cache_read, self.cache_write_5m, self.cache_write_1h, self.output]
+        [
+            self.uncached,
+            self.cache_read,
+            self.cache_write_5m,
+            self.cache_write_1h,
+            self.output,
+        ]
     }
 
     pub fn cache_write(&self) -> u64 {
@@ -164,9 +190,16 @@ impl Totals {
     /// Input, cache reads, cache writes and output, where they are known.
     pub fn counters(&self) -> [Option<u64>; 4] {
         let cached = |tokens| self.has_cache.then_some(tokens);
-        let (input, output) =
-            (self.has_input.then(|| self.usage.input()), self.has_output.then_some(self.usage.output));
-        [input, cached(self.usage.cache_read), cached(self.usage.cache_write()), output]
+        let (input, output) = (
+            self.has_input.then(|| self.usage.input()),
+            self.has_output.then_some(self.usage.output),
+        );
+        [
+            input,
+            cached(self.usage.cache_read),
+            cached(self.usage.cache_write()),
+            output,
+        ]
     }
 
     pub fn cost_is_lower_bound(&self) -> bool {

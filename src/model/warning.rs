@@ -36,32 +36,78 @@ impl WarningKind {
     /// A short name, the thing counted, and what to say about it.
     fn wording(self) -> (&'static str, &'static str, &'static str) {
         match self {
-            Self::Orphan => ("orphans", "span", "with a parent that is not in the trace, shown under the root"),
+            Self::Orphan => (
+                "orphans",
+                "span",
+                "with a parent that is not in the trace, shown under the root",
+            ),
             Self::Cycle => ("cycles", "cycle", "among the parents, cut"),
-            Self::DuplicateSpanId => ("repeated ids", "span", "with a repeated id, left out in favour of the first"),
-            Self::NegativeDuration => ("reversed times", "span", "with an end before the start, given no length"),
-            Self::Unfinished => ("unfinished", "span", "with no end, drawn to the last moment of the trace"),
-            Self::UsageMismatch => {
-                ("usage mismatch", "parent span", "with usage unlike the sum of the calls below; the calls count")
-            }
-            Self::BadRecord => ("bad records", "record", "in the file could not be read, so totals may be too low"),
-            Self::TornEnd => {
-                ("cut-off file", "file", "cut off in the middle of a record; everything before the cut is shown")
-            }
-            Self::NewerVersion => ("newer format", "file", "in a newer format than this tracesite knows"),
+            Self::DuplicateSpanId => (
+                "repeated ids",
+                "span",
+                "with a repeated id, left out in favour of the first",
+            ),
+            Self::NegativeDuration => (
+                "reversed times",
+                "span",
+                "with an end before the start, given no length",
+            ),
+            Self::Unfinished => (
+                "unfinished",
+                "span",
+                "with no end, drawn to the last moment of the trace",
+            ),
+            Self::UsageMismatch => (
+                "usage mismatch",
+                "parent span",
+                "with usage unlike the sum of the calls below; the calls count",
+            ),
+            Self::BadRecord => (
+                "bad records",
+                "record",
+                "in the file could not be read, so totals may be too low",
+            ),
+            Self::TornEnd => (
+                "cut-off file",
+                "file",
+                "cut off in the middle of a record; everything before the cut is shown",
+            ),
+            Self::NewerVersion => (
+                "newer format",
+                "file",
+                "in a newer format than this tracesite knows",
+            ),
             Self::UnknownRecord => ("unknown records", "record", "of an unknown type, skipped"),
-            Self::MissingParentSession => ("missing parent", "subagent", "whose parent session is not in the input"),
-            Self::CountedElsewhere => ("shared calls", "call", "also recorded in another run, and counted there"),
-            Self::NoClock => ("missing times", "span", "with no time in the log, so order is known but length is not"),
-            Self::InferredTimes => {
-                ("inferred times", "span", "timed from neighbouring events, since the log has no start or end")
-            }
-            Self::PartialUsage => {
-                ("lower bound", "model call", "with missing or partial usage, so tokens and cost are lower bounds")
-            }
-            Self::UsageWithoutCalls => {
-                ("calls not logged", "span", "with a token total but no record of the model calls behind it")
-            }
+            Self::MissingParentSession => (
+                "missing parent",
+                "subagent",
+                "whose parent session is not in the input",
+            ),
+            Self::CountedElsewhere => (
+                "shared calls",
+                "call",
+                "also recorded in another run, and counted there",
+            ),
+            Self::NoClock => (
+                "missing times",
+                "span",
+                "with no time in the log, so order is known but length is not",
+            ),
+            Self::InferredTimes => (
+                "inferred times",
+                "span",
+                "timed from neighbouring events, since the log has no start or end",
+            ),
+            Self::PartialUsage => (
+                "lower bound",
+                "model call",
+                "with missing or partial usage, so tokens and cost are lower bounds",
+            ),
+            Self::UsageWithoutCalls => (
+                "calls not logged",
+                "span",
+                "with a token total but no record of the model calls behind it",
+            ),
         }
     }
 }
@@ -90,18 +136,32 @@ impl Warnings {
     }
 
     pub fn lost_records(&self) -> u64 {
-        [WarningKind::BadRecord, WarningKind::TornEnd].iter().filter_map(|kind| Some(self.0.get(kind)?.0)).sum()
+        [WarningKind::BadRecord, WarningKind::TornEnd]
+            .iter()
+            .filter_map(|kind| Some(self.0.get(kind)?.0))
+            .sum()
     }
 
     pub fn absorb(&mut self, other: &Self) {
-        other.0.iter().for_each(|(&kind, (count, example))| self.add_example(kind, *count as usize, example));
+        other
+            .0
+            .iter()
+            .for_each(|(&kind, (count, example))| self.add_example(kind, *count as usize, example));
     }
 
     pub fn list(&self) -> Vec<Warning> {
         let describe = |(&kind, (count, example)): (&WarningKind, &(u64, Text))| {
             let (_, noun, rest) = kind.wording();
-            let example = if example.is_empty() { String::new() } else { format!(" ({example})") };
-            Warning { kind, count: *count, message: format!("{} {rest}{example}.", plural(*count, noun)) }
+            let example = if example.is_empty() {
+                String::new()
+            } else {
+                format!(" ({example})")
+            };
+            Warning {
+                kind,
+                count: *count,
+                message: format!("{} {rest}{example}.", plural(*count, noun)),
+            }
         };
         self.0.iter().map(describe).collect()
     }

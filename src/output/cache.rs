@@ -60,47 +60,83 @@ pub struct Job<'c> {
 
 /// Where all of this user's caches are.
 pub fn home() -> Option<PathBuf> {
-    std::env::var_os("TRACESITE_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("tracesite")))
+    std::env::var_os("TRACESITE_CACHE")
+        .map(PathBuf::from)
+        .or_else(|| Some(dirs::cache_dir()?.join("tracesite")))
 }
 
 impl<'s> Cache<'s> {
     /// Writes to a site, and remembers nothing.
     pub fn forgetful(site: Option<&'s Site>) -> Self {
-        Self { site, ..Self::default() }
+        Self {
+            site,
+            ..Self::default()
+        }
     }
 
     /// The site's lock also guards its cache.
     pub fn open(site: &'s Site, settings: u64, start_afresh: bool) -> Self {
         let folder = make_folder(&site.root);
         let read = |folder: &PathBuf| unseal::<Index>(&fs::read(folder.join("index")).ok()?);
-        let old = folder.as_ref().and_then(read).filter(|index| index.settings == settings && !start_afresh);
+        let old = folder
+            .as_ref()
+            .and_then(read)
+            .filter(|index| index.settings == settings && !start_afresh);
         if let Some(folder) = folder.as_ref().filter(|_| old.is_none()) {
             let _ = fs::remove_file(folder.join("index"));
         }
         let open = |folder: &PathBuf| {
-            File::options().read(true).write(true).create(true).truncate(old.is_none()).open(folder.join("store")).ok()
+            File::options()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(old.is_none())
+                .open(folder.join("store"))
+                .ok()
         };
-        let (file, mut old) = (folder.as_ref().and_then(open), old.unwrap_or(Index { settings, ..Index::default() }));
+        let (file, mut old) = (
+            folder.as_ref().and_then(open),
+            old.unwrap_or(Index {
+                settings,
+                ..Index::default()
+            }),
+        );
         let folder = folder.filter(|_| file.is_some());
         let store = Store::in_file(
             file.or_else(|| tempfile::tempfile().ok()),
-            std::mem::take(&mut old.extents).into_iter().filter(|_| folder.is_some()).collect(),
+            std::mem::take(&mut old.extents)
+                .into_iter()
+                .filter(|_| folder.is_some())
+                .collect(),
         );
-        Self { store, site: Some(site), folder, old, ..Self::default() }
+        Self {
+            store,
+            site: Some(site),
+            folder,
+            old,
+            ..Self::default()
+        }
     }
 
     /// Keeps these files if they are all as the last build left them.
     fn keep(&self, paths: &[String]) -> Option<()> {
         let unchanged = |path: &String| self.site?.unchanged(path, *self.old.stamps.get(path)?);
         let files: Vec<_> = paths.iter().map(unchanged).collect::<Option<_>>()?;
-        self.site
-            .into_iter()
-            .for_each(|site| paths.iter().zip(&files).for_each(|(path, kept)| site.keep(path.clone(), *kept)));
+        self.site.into_iter().for_each(|site| {
+            paths
+                .iter()
+                .zip(&files)
+                .for_each(|(path, kept)| site.keep(path.clone(), *kept))
+        });
         Some(())
     }
 
     pub fn recall<T: DeserializeOwned>(&self, key: u64) -> Option<T> {
-        let entry = self.old.entries.get(&key).filter(|entry| entry.blobs.iter().all(|&blob| self.store.has(blob)))?;
+        let entry = self
+            .old
+            .entries
+            .get(&key)
+            .filter(|entry| entry.blobs.iter().all(|&blob| self.store.has(blob)))?;
         let result = self.store.get(entry.result).ok()?;
         self.keep(&entry.files)?;
         lock(&self.used).insert(key, entry.clone());
@@ -108,43 +144,87 @@ impl<'s> Cache<'s> {
     }
 
     /// Does a job, and remembers it if it has a key.
-    pub fn run<T: Serialize>(&self, key: Option<u64>, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
-        let job = Job { cache: self, blobs: Mutex::default(), files: Mutex::default(), fault: Mutex::default() };
+    pub fn run<T: Serialize>(
+        &self,
+        key: Option<u64>,
+        work: impl FnOnce(&Job) -> Result<T>,
+    ) -> Result<T> {
+        let job = Job {
+            cache: self,
+            blobs: Mutex::default(),
+            files: Mutex::default(),
+            fault: Mutex::default(),
+        };
         let result = work(&job)?;
         lock(&job.fault).take().map_or(Ok(()), Err)?;
         if let Some(key) = key.filter(|_| self.folder.is_some()) {
-            let (blobs, files) = (std::mem::take(&mut *lock(&job.blobs)), std::mem::take(&mut *lock(&job.files)));
-            let entry = Entry { result: self.store.put(&result), blobs, files };
+            let (blobs, files) = (
+                std::mem::take(&mut *lock(&job.blobs)),
+                std::mem::take(&mut *lock(&job.files)),
+            );
+            let entry = Entry {
+                result: self.store.put(&result),
+                blobs,
+                files,
+            };
             lock(&self.used).insert(key, entry);
             self.has_new.store(true, Ordering::Relaxed);
         }
         Ok(result)
     }
 
-    pub fn memo<T: Serialize + DeserializeOwned>(&self, key: u64, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
-        self.recall(key).map_or_else(|| self.run(Some(key), work), Ok)
+    pub fn memo<T: Serialize + DeserializeOwned>(
+        &self,
+        key: u64,
+        work: impl FnOnce(&Job) -> Result<T>,
+    ) -> Result<T> {
+        self.recall(key)
+            .map_or_else(|| self.run(Some(key), work), Ok)
     }
 
     pub fn save(self) {
-        let (Some(site), Some(folder)) = (self.site, &self.folder) else { return };
+        let (Some(site), Some(folder)) = (self.site, &self.folder) else {
+            return;
+        };
         let entries = std::mem::take(&mut *lock(&self.used));
         if !self.has_new.load(Ordering::Relaxed) && entries.len() == self.old.entries.len() {
             return;
         }
-        let live: Set<Blob> =
-            entries.values().flat_map(|entry| entry.blobs.iter().copied().chain([entry.result])).collect();
+        let live: Set<Blob> = entries
+            .values()
+            .flat_map(|entry| entry.blobs.iter().copied().chain([entry.result]))
+            .collect();
         let (extents, length) = self.store.settle(&live);
-        let mut index = Index { settings: self.old.settings, entries, extents, stamps: Map::default() };
-        if length > 2 * index.extents.iter().map(|(_, (_, length))| length).sum::<u64>() + (1 << 20) {
+        let mut index = Index {
+            settings: self.old.settings,
+            entries,
+            extents,
+            stamps: Map::default(),
+        };
+        if length
+            > 2 * index
+                .extents
+                .iter()
+                .map(|(_, (_, length))| length)
+                .sum::<u64>()
+                + (1 << 20)
+        {
             let compact = Store::in_file(File::create(folder.join("store.new")).ok(), Vec::new());
-            for bytes in live.iter().filter_map(|&blob| self.store.get_bytes(blob).ok()) {
+            for bytes in live
+                .iter()
+                .filter_map(|&blob| self.store.get_bytes(blob).ok())
+            {
                 compact.put_bytes(&bytes);
             }
             index.extents = compact.settle(&live).0;
             drop((compact, self.store));
             let _ = fs::rename(folder.join("store.new"), folder.join("store"));
         }
-        index.stamps = site.kept().iter().map(|(path, kept)| (path.clone(), kept.stamp)).collect();
+        index.stamps = site
+            .kept()
+            .iter()
+            .map(|(path, kept)| (path.clone(), kept.stamp))
+            .collect();
         let _ = fs::write(folder.join("index"), seal(&index));
     }
 }
@@ -204,7 +284,10 @@ pub fn make_private_folder(path: &Path) -> std::io::Result<()> {
 /// The site's own cache folder.
 fn make_folder(site: &Path) -> Option<PathBuf> {
     let (home, site) = (home()?, site.canonicalize().ok()?);
-    let folder = home.join(format!("{:016x}", hash(site.as_os_str().as_encoded_bytes())));
+    let folder = home.join(format!(
+        "{:016x}",
+        hash(site.as_os_str().as_encoded_bytes())
+    ));
     if !folder.join("site").exists() {
         evict(&home);
         make_private_folder(&folder).ok()?;
@@ -217,16 +300,42 @@ fn make_folder(site: &Path) -> Option<PathBuf> {
 fn evict(home: &Path) {
     let survey = |entry: fs::DirEntry| {
         let folder = Some(entry.path()).filter(|_| entry.file_name().len() == 16)?;
-        let site = fs::read_to_string(folder.join("site")).ok().filter(|site| !site.is_empty())?;
-        let age = folder.join("store").metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
-        Some((if Path::new(&site).exists() { age } else { Duration::MAX }, folder))
+        let site = fs::read_to_string(folder.join("site"))
+            .ok()
+            .filter(|site| !site.is_empty())?;
+        let age = folder
+            .join("store")
+            .metadata()
+            .ok()?
+            .modified()
+            .ok()?
+            .elapsed()
+            .unwrap_or_default();
+        Some((
+            if Path::new(&site).exists() {
+                age
+            } else {
+                Duration::MAX
+            },
+            folder,
+        ))
     };
-    let mut caches: Vec<_> = home.read_dir().into_iter().flatten().flatten().filter_map(survey).collect();
+    let mut caches: Vec<_> = home
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(survey)
+        .collect();
     caches.sort();
-    for (_, (_, folder)) in
-        caches.iter().enumerate().filter(|(rank, (age, _))| *rank + 1 >= MOST_SITES || *age > UNUSED_FOR)
+    for (_, (_, folder)) in caches
+        .iter()
+        .enumerate()
+        .filter(|(rank, (age, _))| *rank + 1 >= MOST_SITES || *age > UNUSED_FOR)
     {
-        ["index", "store", "store.new", "site"].iter().for_each(|file| drop(fs::remove_file(folder.join(file))));
+        ["index", "store", "store.new", "site"]
+            .iter()
+            .for_each(|file| drop(fs::remove_file(folder.join(file))));
         let _ = fs::remove_dir(folder);
     }
 }

@@ -251,7 +251,12 @@ pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         comparison: Option<C>,
         runs: R,
     }
-    let Notices { problems, cautions, skipped, secrets } = report.notices;
+    let Notices {
+        problems,
+        cautions,
+        skipped,
+        secrets,
+    } = report.notices;
     let summary = SummaryJson {
         generator: "tracesite",
         schema: 1,
@@ -262,7 +267,10 @@ pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         problems,
         cautions,
         skipped,
-        comparison: report.comparison.as_ref().map(|compared| comparison(report, compared)),
+        comparison: report
+            .comparison
+            .as_ref()
+            .map(|compared| comparison(report, compared)),
         runs: Each(
             report
                 .batch()
@@ -274,24 +282,47 @@ pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     write(out, &summary)
 }
 
-pub fn write_runs(runs: &[(Summary, Run)], notices: &Notices, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_runs(
+    runs: &[(Summary, Run)],
+    notices: &Notices,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     #[derive(Serialize)]
     struct ShowJson<'a, R> {
         totals: TotalsJson,
         problems: &'a [Notice],
         runs: R,
     }
-    let each = runs
-        .iter()
-        .map(|(summary, whole)| run(summary, &[], Some(Each(whole.rows().map(move |row| span(whole, row))))));
+    let each = runs.iter().map(|(summary, whole)| {
+        run(
+            summary,
+            &[],
+            Some(Each(whole.rows().map(move |row| span(whole, row)))),
+        )
+    });
     let sum = runs.iter().map(|(summary, _)| summary.totals).sum();
-    write(out, &ShowJson { totals: totals(&sum), problems: &notices.problems, runs: Each(each) })
+    write(
+        out,
+        &ShowJson {
+            totals: totals(&sum),
+            problems: &notices.problems,
+            runs: Each(each),
+        },
+    )
 }
 
-pub fn write_diff(diff: &Diff, [a, b]: [&Run; 2], suspects: &[Suspect], out: &mut dyn Write) -> io::Result<()> {
+pub fn write_diff(
+    diff: &Diff,
+    [a, b]: [&Run; 2],
+    suspects: &[Suspect],
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let divergence = |index: usize| {
         let line = &diff.lines[index];
-        let (in_a, in_b) = (line.a.map(|row| &a.spans[row].id), line.b.map(|row| &b.spans[row].id));
+        let (in_a, in_b) = (
+            line.a.map(|row| &a.spans[row].id),
+            line.b.map(|row| &b.spans[row].id),
+        );
         json!({ "position": index + 1, "kind": line.kind, "span_id_a": in_a, "span_id_b": in_b })
     };
     let value = json!({

@@ -18,7 +18,11 @@ pub const CALLS_HEADER: &str = "run_id,task,span_id,turn,step,attempt,requested_
 
 /// Trace text that a spreadsheet will not take for a formula, even one that splits the line at semicolons.
 fn inert(text: &str) -> Cow<'_, str> {
-    let is_formula = |piece: &str| piece.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
+    let is_formula = |piece: &str| {
+        piece
+            .trim_start_matches([' ', '"'])
+            .starts_with(['=', '+', '-', '@'])
+    };
     if !text.split(';').any(is_formula) {
         return text.into();
     }
@@ -30,7 +34,9 @@ fn inert(text: &str) -> Cow<'_, str> {
 }
 
 fn write_rows(rows: impl Iterator<Item: Serialize>, out: impl Write) -> io::Result<()> {
-    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+    let mut writer = csv::WriterBuilder::new()
+        .has_headers(false)
+        .from_writer(out);
     rows.into_iter().try_for_each(|row| writer.serialize(row))?;
     writer.flush()
 }
@@ -48,10 +54,23 @@ pub fn write_runs(runs: &[Summary], out: &mut dyn Write) -> io::Result<()> {
                 run.about.score,
                 inert(&run.files[0]),
             ),
-            (inert(&run.model_names().join(" ")).into_owned(), iso_time(run.start), run.active.map(milliseconds)),
-            (totals.known_model_calls(), totals.failed_model_calls, totals.tool_calls, totals.failed_tool_calls),
+            (
+                inert(&run.model_names().join(" ")).into_owned(),
+                iso_time(run.start),
+                run.active.map(milliseconds),
+            ),
+            (
+                totals.known_model_calls(),
+                totals.failed_model_calls,
+                totals.tool_calls,
+                totals.failed_tool_calls,
+            ),
             totals.counters(),
-            (totals.known_usd(), totals.cost_is_lower_bound(), links::run(run)),
+            (
+                totals.known_usd(),
+                totals.cost_is_lower_bound(),
+                links::run(run),
+            ),
         )
     });
     write_rows(rows, out)
@@ -61,14 +80,43 @@ pub fn write_runs(runs: &[Summary], out: &mut dyn Write) -> io::Result<()> {
 pub fn calls(run: &Run, rows: Range<usize>) -> String {
     let rows = rows.filter_map(|row| {
         let (span, call) = (&run.spans[row], run.spans[row].call.as_ref()?);
-        let (reported, error) =
-            (call.reported, span.failure.as_ref().map(|failure| inert(&failure.line()).into_owned()));
-        let input = reported.input.get().and(call.usage()).map(|usage| usage.input());
+        let (reported, error) = (
+            call.reported,
+            span.failure
+                .as_ref()
+                .map(|failure| inert(&failure.line()).into_owned()),
+        );
+        let input = reported
+            .input
+            .get()
+            .and(call.usage())
+            .map(|usage| usage.input());
         Some((
-            (inert(&run.id), inert(&run.about.task), inert(&span.id), span.turn, span.step, call.attempt),
-            (inert(&call.requested), inert(call.model()), iso_time(span.start), run.duration(row).map(milliseconds)),
-            (call.first_token.map(milliseconds), inert(&call.finish_reason), error),
-            [input, reported.cache_read.get(), reported.cache_write.get(), reported.output.get()],
+            (
+                inert(&run.id),
+                inert(&run.about.task),
+                inert(&span.id),
+                span.turn,
+                span.step,
+                call.attempt,
+            ),
+            (
+                inert(&call.requested),
+                inert(call.model()),
+                iso_time(span.start),
+                run.duration(row).map(milliseconds),
+            ),
+            (
+                call.first_token.map(milliseconds),
+                inert(&call.finish_reason),
+                error,
+            ),
+            [
+                input,
+                reported.cache_read.get(),
+                reported.cache_write.get(),
+                reported.output.get(),
+            ],
             call.cost().map(|cost| cost.usd()),
         ))
     });

@@ -35,15 +35,26 @@ impl Live {
         for page in pages.iter().filter(|_| self.known.is_some()) {
             let before = self.known.as_ref().and_then(|known| known.get(&page.path));
             if before.is_none_or(|before| before.stamp != page.stamp) {
-                self.changed.insert(page.path.clone(), format!("{:016x}", page.stamp));
+                self.changed
+                    .insert(page.path.clone(), format!("{:016x}", page.stamp));
             }
-            if before.map_or(matches!(page.progress, Some((.., true))), |before| before.progress != page.progress) {
+            if before.map_or(matches!(page.progress, Some((.., true))), |before| {
+                before.progress != page.progress
+            }) {
                 self.grew.insert(page.path.clone(), now);
             }
         }
-        let known = self.known.insert(pages.into_iter().map(|page| (page.path.clone(), page)).collect());
+        let known = self.known.insert(
+            pages
+                .into_iter()
+                .map(|page| (page.path.clone(), page))
+                .collect(),
+        );
         self.changed.retain(|path, _| known.contains_key(path));
         self.grew.retain(|path, _| known.contains_key(path));
-        format!("tracesite(\"live\",{})\n", serde_json::to_string(self).unwrap_or_default())
+        format!(
+            "tracesite(\"live\",{})\n",
+            serde_json::to_string(self).unwrap_or_default()
+        )
     }
 }

@@ -16,16 +16,38 @@ const MOST_ITEMS: usize = 10;
 pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{MARK}\n## Agent runs\n")?;
     if let Some(comparison) = &report.comparison {
-        writeln!(out, "**{}** {}", comparison.tasks_sentence(), comparison.cost_sentence(&report.rollups.totals))?;
-        writeln!(out, "{}\n", comparison.pass_rate_sentence().unwrap_or_default())?;
+        writeln!(
+            out,
+            "**{}** {}",
+            comparison.tasks_sentence(),
+            comparison.cost_sentence(&report.rollups.totals)
+        )?;
+        writeln!(
+            out,
+            "{}\n",
+            comparison.pass_rate_sentence().unwrap_or_default()
+        )?;
     }
     figures(report, out)?;
     let clusters = report.clusters();
-    let title = if report.comparison.is_some() { "Regressions" } else { "Failures" };
+    let title = if report.comparison.is_some() {
+        "Regressions"
+    } else {
+        "Failures"
+    };
     section(out, title, clusters.iter(), |cluster| {
-        let cause = cluster.suspect.map(|suspect| format!(", {} side: {}", suspect.side.name(), suspect.pattern));
+        let cause = cluster
+            .suspect
+            .map(|suspect| format!(", {} side: {}", suspect.side.name(), suspect.pattern));
         let task = |&(name, run): &(&crate::redact::Text, usize)| {
-            format!("{} {}", quoted(name), report.suspects_of(run).first().map_or("", |suspect| &suspect.reason))
+            format!(
+                "{} {}",
+                quoted(name),
+                report
+                    .suspects_of(run)
+                    .first()
+                    .map_or("", |suspect| &suspect.reason)
+            )
         };
         format!(
             "**{}**{}{}",
@@ -37,21 +59,32 @@ pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if let Some(comparison) = &report.comparison {
         changes(comparison, out)?;
     }
-    section(out, "Findings", report.rollups.findings.iter(), |(rule, found)| {
-        format!("{}: {}", rule.title(), plural(found.len(), "run"))
-    })?;
-    section(out, "Unreadable files", report.notices.problems.iter(), |problem| {
-        format!("{}: {}", quoted(&problem.file), quoted(&problem.message))
-    })
+    section(
+        out,
+        "Findings",
+        report.rollups.findings.iter(),
+        |(rule, found)| format!("{}: {}", rule.title(), plural(found.len(), "run")),
+    )?;
+    section(
+        out,
+        "Unreadable files",
+        report.notices.problems.iter(),
+        |problem| format!("{}: {}", quoted(&problem.file), quoted(&problem.message)),
+    )
 }
 
 fn figures(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let percentiles = |values: Option<[u64; 2]>| {
-        values.map_or("not recorded".into(), |values| values.map(units::duration).join(" / "))
+        values.map_or("not recorded".into(), |values| {
+            values.map(units::duration).join(" / ")
+        })
     };
     let row = |rollups: &Rollups| {
-        let passed =
-            if rollups.scored == 0 { "unscored".into() } else { format!("{} of {}", rollups.passed, rollups.scored) };
+        let passed = if rollups.scored == 0 {
+            "unscored".into()
+        } else {
+            format!("{} of {}", rollups.passed, rollups.scored)
+        };
         let (totals, runs) = (&rollups.totals, grouped(rollups.runs as u64));
         [
             runs,
@@ -68,7 +101,10 @@ fn figures(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "| | Runs | Passed | Cost | Tokens | Model call P50 / P95 | First token P50 / P95 |\n|---|--:|--:|--:|--:|--:|--:|"
     )?;
     writeln!(out, "| This batch | {} |", row(&report.rollups))?;
-    report.comparison.iter().try_for_each(|comparison| writeln!(out, "| Baseline | {} |", row(&comparison.baseline)))
+    report
+        .comparison
+        .iter()
+        .try_for_each(|comparison| writeln!(out, "| Baseline | {} |", row(&comparison.baseline)))
 }
 
 fn changes(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
@@ -78,14 +114,32 @@ fn changes(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
         (Change::Unscored, "Unscored"),
         (Change::Missing, "Missing"),
     ] {
-        let tasks: Vec<_> = comparison.tasks.iter().filter(|task| task.change == change).collect();
+        let tasks: Vec<_> = comparison
+            .tasks
+            .iter()
+            .filter(|task| task.change == change)
+            .collect();
         section(out, title, tasks.into_iter(), |task| {
-            format!("{} {} → {}", quoted(&task.task.name), task.before.fraction(), task.after.fraction())
+            format!(
+                "{} {} → {}",
+                quoted(&task.task.name),
+                task.before.fraction(),
+                task.after.fraction()
+            )
         })?;
     }
-    let drivers: Vec<_> = comparison.drivers.iter().filter(|part| part.amount.0 != 0).collect();
+    let drivers: Vec<_> = comparison
+        .drivers
+        .iter()
+        .filter(|part| part.amount.0 != 0)
+        .collect();
     section(out, "What changed the cost", drivers.into_iter(), |part| {
-        format!("{} {} {}", units::signed_dollars(part.amount), part.driver.name(part.amount), part.place())
+        format!(
+            "{} {} {}",
+            units::signed_dollars(part.amount),
+            part.driver.name(part.amount),
+            part.place()
+        )
     })
 }
 
@@ -95,10 +149,23 @@ fn section<T>(
     items: impl ExactSizeIterator<Item = T>,
     line: impl Fn(T) -> String,
 ) -> io::Result<()> {
-    if items.len() == 0 { Ok(()) } else { writeln!(out, "\n### {title}\n{}", list(items, "", line)) }
+    if items.len() == 0 {
+        Ok(())
+    } else {
+        writeln!(out, "\n### {title}\n{}", list(items, "", line))
+    }
 }
 
-fn list<T>(items: impl ExactSizeIterator<Item = T>, indent: &str, line: impl Fn(T) -> String) -> String {
+fn list<T>(
+    items: impl ExactSizeIterator<Item = T>,
+    indent: &str,
+    line: impl Fn(T) -> String,
+) -> String {
     let more = (items.len() > MOST_ITEMS).then(|| format!("and {} more", items.len() - MOST_ITEMS));
-    items.take(MOST_ITEMS).map(line).chain(more).map(|line| format!("\n{indent}- {line}")).collect()
+    items
+        .take(MOST_ITEMS)
+        .map(line)
+        .chain(more)
+        .map(|line| format!("\n{indent}- {line}"))
+        .collect()
 }

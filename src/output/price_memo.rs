@@ -12,7 +12,10 @@ const MOST_ENTRIES: usize = 2000;
 /// `program` tells this build of tracesite, and so its price list, from others.
 pub fn load(program: u64) -> Listed {
     let read = || cache::unseal::<(u64, Listed)>(&std::fs::read(cache::home()?.join(FILE)).ok()?);
-    read().filter(|(written_by, _)| *written_by == program).map(|(_, listed)| listed).unwrap_or_default()
+    read()
+        .filter(|(written_by, _)| *written_by == program)
+        .map(|(_, listed)| listed)
+        .unwrap_or_default()
 }
 
 pub fn save(program: u64, mut listed: Listed) -> Option<()> {

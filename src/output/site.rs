@@ -10,7 +10,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, bail};
 
-use super::ownership::{FOLDERS, MANIFEST, MANIFEST_MARK, TEMPORARY, TOP_FILES, has_our_mark, is_our_name};
+use super::ownership::{
+    FOLDERS, MANIFEST, MANIFEST_MARK, TEMPORARY, TOP_FILES, has_our_mark, is_our_name,
+};
 use crate::input::discover::stamp;
 use crate::lock;
 use crate::model::{Map, Set};
@@ -44,10 +46,13 @@ impl Site {
             let path = root.join(name);
             // An empty manifest is one that another build has only just made.
             let is_foreign = |metadata: fs::Metadata| {
-                !(has_our_mark(&path) || metadata.is_file() && metadata.len() == 0 && root.join(MANIFEST).exists())
+                !(has_our_mark(&path)
+                    || metadata.is_file() && metadata.len() == 0 && root.join(MANIFEST).exists())
             };
             if path.symlink_metadata().is_ok_and(is_foreign)
-                && (name != MANIFEST || !has_our_mark(&root.join(TOP_FILES[0])) || path.is_symlink())
+                && (name != MANIFEST
+                    || !has_our_mark(&root.join(TOP_FILES[0]))
+                    || path.is_symlink())
             {
                 return Err(not_ours(&path));
             }
@@ -62,12 +67,22 @@ impl Site {
             .with_context(failed)?;
         manifest
             .lock()
-            .or_else(|error| if error.kind() == io::ErrorKind::Unsupported { Ok(()) } else { Err(error) })
+            .or_else(|error| {
+                if error.kind() == io::ErrorKind::Unsupported {
+                    Ok(())
+                } else {
+                    Err(error)
+                }
+            })
             .with_context(failed)?;
         let mut bytes = Vec::new();
         manifest.read_to_end(&mut bytes).with_context(failed)?;
         let old_manifest = String::from_utf8_lossy(&bytes).into_owned();
-        let listed = old_manifest.lines().filter(|path| is_our_name(path)).map(String::from).collect();
+        let listed = old_manifest
+            .lines()
+            .filter(|path| is_our_name(path))
+            .map(String::from)
+            .collect();
         let found = survey(root).with_context(failed)?;
         Ok(Self {
             root: root.into(),
@@ -93,7 +108,10 @@ impl Site {
     /// The file as it is, if it has not changed since it had this stamp.
     pub fn unchanged(&self, path: &str, known_stamp: u64) -> Option<Kept> {
         let metadata = self.root.join(path).symlink_metadata().ok()?;
-        (stamp(&metadata) == known_stamp).then_some(Kept { size: metadata.len(), stamp: known_stamp })
+        (stamp(&metadata) == known_stamp).then_some(Kept {
+            size: metadata.len(),
+            stamp: known_stamp,
+        })
     }
 
     pub fn keep(&self, path: String, kept: Kept) {
@@ -134,7 +152,13 @@ impl Site {
 
     fn note(&self, path: &str) -> Result<()> {
         let metadata = self.root.join(path).symlink_metadata()?;
-        self.keep(path.into(), Kept { size: metadata.len(), stamp: stamp(&metadata) });
+        self.keep(
+            path.into(),
+            Kept {
+                size: metadata.len(),
+                stamp: stamp(&metadata),
+            },
+        );
         Ok(())
     }
 
@@ -150,7 +174,13 @@ impl Site {
         let written = render(&mut file).and_then(|()| file.flush());
         drop(file);
         written
-            .and_then(|()| if is_visible { fs::rename(&path, target) } else { Ok(()) })
+            .and_then(|()| {
+                if is_visible {
+                    fs::rename(&path, target)
+                } else {
+                    Ok(())
+                }
+            })
             .inspect_err(|_| drop(fs::remove_file(&path)))
     }
 
@@ -159,13 +189,20 @@ impl Site {
         let kept = lock(&self.kept);
         for path in self.found.iter().filter(|path| !kept.contains_key(*path)) {
             let target = self.root.join(path);
-            if has_our_mark(&target) || target.symlink_metadata().is_ok_and(|metadata| metadata.len() == 0) {
-                fs::remove_file(&target).with_context(|| format!("cannot remove {}", target.display()))?;
+            if has_our_mark(&target)
+                || target
+                    .symlink_metadata()
+                    .is_ok_and(|metadata| metadata.len() == 0)
+            {
+                fs::remove_file(&target)
+                    .with_context(|| format!("cannot remove {}", target.display()))?;
                 self.written.fetch_add(1, Ordering::Relaxed);
             }
         }
         if self.written.load(Ordering::Relaxed) > 0 {
-            FOLDERS.iter().for_each(|(folder, ..)| drop(fs::remove_dir(self.root.join(folder))));
+            FOLDERS
+                .iter()
+                .for_each(|(folder, ..)| drop(fs::remove_dir(self.root.join(folder))));
         }
         self.listed.clear();
         Ok(())
@@ -173,12 +210,23 @@ impl Site {
 
     pub fn write_manifest(&mut self, content: Content) -> Result<()> {
         let kept = lock(&self.kept);
-        let mut paths: Vec<&str> = kept.keys().chain(&self.listed).map(String::as_str).collect();
+        let mut paths: Vec<&str> = kept
+            .keys()
+            .chain(&self.listed)
+            .map(String::as_str)
+            .collect();
         paths.sort_unstable();
         paths.dedup();
-        let text = format!("{MANIFEST_MARK} with --content {}\n{}\n", content.name(), paths.join("\n"));
+        let text = format!(
+            "{MANIFEST_MARK} with --content {}\n{}\n",
+            content.name(),
+            paths.join("\n")
+        );
         if text != self.old_manifest {
-            let written = self.manifest.rewind().and_then(|()| self.manifest.write_all(text.as_bytes()));
+            let written = self
+                .manifest
+                .rewind()
+                .and_then(|()| self.manifest.write_all(text.as_bytes()));
             written
                 .and_then(|()| self.manifest.set_len(text.len() as u64))
                 .with_context(|| format!("cannot write {MANIFEST}"))?;
@@ -190,7 +238,8 @@ impl Site {
     pub fn abandon(self) {
         if self.old_manifest.is_empty() && self.found.is_empty() && self.written.into_inner() == 0 {
             drop(self.manifest);
-            let _ = fs::remove_file(self.root.join(MANIFEST)).and_then(|()| fs::remove_dir(&self.root));
+            let _ =
+                fs::remove_file(self.root.join(MANIFEST)).and_then(|()| fs::remove_dir(&self.root));
         }
     }
 
@@ -218,13 +267,19 @@ fn survey(root: &Path) -> Result<Set<String>> {
         let place = root.join(folder);
         match place.symlink_metadata() {
             Ok(metadata) if metadata.is_dir() || folder.is_empty() => {}
-            Ok(_) => bail!("{} is a link or a file, where the site needs a folder", place.display()),
+            Ok(_) => bail!(
+                "{} is a link or a file, where the site needs a folder",
+                place.display()
+            ),
             Err(_) => continue,
         }
         for entry in place.read_dir()? {
             let entry = entry?;
-            let path =
-                format!("{folder}{}{}", if folder.is_empty() { "" } else { "/" }, entry.file_name().to_string_lossy());
+            let path = format!(
+                "{folder}{}{}",
+                if folder.is_empty() { "" } else { "/" },
+                entry.file_name().to_string_lossy()
+            );
             if is_our_name(&path) {
                 found.insert(path);
             } else if path.strip_suffix(TEMPORARY).is_some_and(is_our_name) {
@@ -260,5 +315,7 @@ fn has_content(path: &Path, render: Render) -> bool {
         render(&mut comparer)?;
         io::Result::Ok(comparer.0.fill_buf()?.is_empty())
     };
-    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) && compare().unwrap_or(false)
+    path.symlink_metadata()
+        .is_ok_and(|metadata| metadata.is_file())
+        && compare().unwrap_or(false)
 }

@@ -43,7 +43,10 @@ struct Log {
 
 impl Log {
     fn flush(&mut self) {
-        let append = |file: &mut File| file.seek(SeekFrom::Start(self.filed)).and_then(|_| file.write_all(&self.tail));
+        let append = |file: &mut File| {
+            file.seek(SeekFrom::Start(self.filed))
+                .and_then(|_| file.write_all(&self.tail))
+        };
         if let Some(Ok(())) = self.file.as_mut().map(append) {
             self.filed += std::mem::take(&mut self.tail).len() as u64;
         }
@@ -52,22 +55,44 @@ impl Log {
     fn read(&mut self, blob: Blob) -> Option<Vec<u8>> {
         let (offset, length) = *self.extents.get(&blob)?;
         if let Some(start) = offset.checked_sub(self.filed) {
-            return Some(self.tail.get(start as usize..)?.get(..length as usize)?.to_vec());
+            return Some(
+                self.tail
+                    .get(start as usize..)?
+                    .get(..length as usize)?
+                    .to_vec(),
+            );
         }
         let (file, mut bytes) = (self.file.as_mut()?, vec![0; length as usize]);
-        file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)).ok().map(|()| bytes)
+        file.seek(SeekFrom::Start(offset))
+            .and_then(|_| file.read_exact(&mut bytes))
+            .ok()
+            .map(|()| bytes)
     }
 }
 
 impl Store {
     pub fn in_file(file: Option<File>, extents: Vec<(Blob, Extent)>) -> Self {
-        let filed = file.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |metadata| metadata.len());
-        let extents = extents.into_iter().filter(|(_, (offset, length))| offset + length <= filed).collect();
-        Self(Mutex::new(Log { file, filed, tail: Vec::new(), extents }))
+        let filed = file
+            .as_ref()
+            .and_then(|file| file.metadata().ok())
+            .map_or(0, |metadata| metadata.len());
+        let extents = extents
+            .into_iter()
+            .filter(|(_, (offset, length))| offset + length <= filed)
+            .collect();
+        Self(Mutex::new(Log {
+            file,
+            filed,
+            tail: Vec::new(),
+            extents,
+        }))
     }
 
     pub fn put(&self, value: &impl Serialize) -> Blob {
-        self.put_bytes(&postcard::to_extend(value, Vec::with_capacity(4096)).expect("stored values have known lengths"))
+        self.put_bytes(
+            &postcard::to_extend(value, Vec::with_capacity(4096))
+                .expect("stored values have known lengths"),
+        )
     }
 
     pub fn put_bytes(&self, bytes: &[u8]) -> Blob {
@@ -105,7 +130,13 @@ impl Store {
     pub fn settle(&self, blobs: &Set<Blob>) -> (Vec<(Blob, Extent)>, u64) {
         let mut log = lock(&self.0);
         log.flush();
-        let filed = log.extents.iter().filter(|(blob, (offset, _))| blobs.contains(blob) && *offset < log.filed);
-        (filed.map(|(blob, extent)| (*blob, *extent)).collect(), log.filed)
+        let filed = log
+            .extents
+            .iter()
+            .filter(|(blob, (offset, _))| blobs.contains(blob) && *offset < log.filed);
+        (
+            filed.map(|(blob, extent)| (*blob, *extent)).collect(),
+            log.filed,
+        )
     }
 }

@@ -31,7 +31,9 @@ pub fn script(name: &str, content: &str) -> String {
     }
     COMPRESSOR.with_borrow_mut(|compressor| {
         let mut packed = vec![0; compressor.zlib_compress_bound(content.len())];
-        let length = compressor.zlib_compress(content.as_bytes(), &mut packed).expect("the bound is enough");
+        let length = compressor
+            .zlib_compress(content.as_bytes(), &mut packed)
+            .expect("the bound is enough");
         let mut script = String::with_capacity(length / 3 * 4 + 64);
         script.extend(["tracesite(\"", name, "\",\""]);
         Simd::standard(general_purpose::PAD).encode_string(&packed[..length], &mut script);
@@ -57,7 +59,12 @@ pub struct ChunkWriter<'a> {
 
 impl<'a> ChunkWriter<'a> {
     pub fn new(write: WriteChunk<'a>) -> Self {
-        Self { write, names: Vec::new(), content: String::with_capacity(32 << 10), parts: 0 }
+        Self {
+            write,
+            names: Vec::new(),
+            content: String::with_capacity(32 << 10),
+            parts: 0,
+        }
     }
 
     pub fn add(&mut self, part: &Part) -> PartRef {
@@ -79,7 +86,10 @@ impl<'a> ChunkWriter<'a> {
             }
             self.content.push('\0');
         }
-        let stored = PartRef { chunk: self.names.len() as u32 + 1, position: self.parts };
+        let stored = PartRef {
+            chunk: self.names.len() as u32 + 1,
+            position: self.parts,
+        };
         self.parts += 1;
         if self.content.len() >= CHUNK_BYTES {
             self.seal();

@@ -42,43 +42,98 @@ row! {
 }
 
 /// The id, kind, label, target, state, duration and body.
-type StepCells<'a> = (&'a str, Kind, &'a str, &'a str, &'static str, Option<u64>, Vec<u32>);
+type StepCells<'a> = (
+    &'a str,
+    Kind,
+    &'a str,
+    &'a str,
+    &'static str,
+    Option<u64>,
+    Vec<u32>,
+);
 
 pub fn page(diff: &Diff, [a, b]: [Side; 2], suspects: &[Suspect], write: WriteChunk) -> Embedded {
     const CONTEXT: usize = 2;
-    let suspect_rows: Vec<_> =
-        suspects.iter().map(|suspect| b.run.spans.iter().position(|span| span.id == suspect.span_id)).collect();
+    let suspect_rows: Vec<_> = suspects
+        .iter()
+        .map(|suspect| {
+            b.run
+                .spans
+                .iter()
+                .position(|span| span.id == suspect.span_id)
+        })
+        .collect();
     let rank = |line: usize| {
         let holds = |step: usize, row: usize| {
-            row == step || b.run.spans[step].kind == Kind::Tool && b.run.descendants(step).contains(&row)
+            row == step
+                || b.run.spans[step].kind == Kind::Tool && b.run.descendants(step).contains(&row)
         };
         suspect_rows
             .iter()
-            .position(|row| diff.lines[line].b.zip(*row).is_some_and(|(step, row)| holds(step, row)))
+            .position(|row| {
+                diff.lines[line]
+                    .b
+                    .zip(*row)
+                    .is_some_and(|(step, row)| holds(step, row))
+            })
             .map_or(0, |index| index + 1)
     };
     let count = diff.lines.len();
     let (mut stretches, mut start) = (Vec::new(), 0);
-    for end in (0..=count).filter(|&line| line == count || diff.lines[line].kind != Match::Same || rank(line) > 0) {
+    for end in (0..=count)
+        .filter(|&line| line == count || diff.lines[line].kind != Match::Same || rank(line) > 0)
+    {
         let (from, to) = (
             if start == 0 { 0 } else { start + CONTEXT },
-            if end == count { end } else { end.saturating_sub(CONTEXT) },
+            if end == count {
+                end
+            } else {
+                end.saturating_sub(CONTEXT)
+            },
         );
         stretches.extend((to > from + CONTEXT).then_some([from, to]));
         start = end + 1;
     }
     let lines = Table::of(count, write, |index| {
         let line = &diff.lines[index];
-        let (a, b) = (line.a.map(|row| step(a.run, row)), line.b.map(|row| step(b.run, row)));
-        LineRow { kind: line.kind, same_by_index: line.same_by_index.into(), suspect: rank(index), a, b }
+        let (a, b) = (
+            line.a.map(|row| step(a.run, row)),
+            line.b.map(|row| step(b.run, row)),
+        );
+        LineRow {
+            kind: line.kind,
+            same_by_index: line.same_by_index.into(),
+            suspect: rank(index),
+            a,
+            b,
+        }
     });
-    let lead = (0..count).find(|&line| rank(line) == 1).or(diff.first_divergence());
-    let (pages, chunks) =
-        ([a, b].map(|side| links::run(side.summary)), [a, b].map(|side| chunk_list(&side.run.chunks)));
-    Embedded::of(&Page { kind: "diff", lines, stretches, lead, pages, chunks })
+    let lead = (0..count)
+        .find(|&line| rank(line) == 1)
+        .or(diff.first_divergence());
+    let (pages, chunks) = (
+        [a, b].map(|side| links::run(side.summary)),
+        [a, b].map(|side| chunk_list(&side.run.chunks)),
+    );
+    Embedded::of(&Page {
+        kind: "diff",
+        lines,
+        stretches,
+        lead,
+        pages,
+        chunks,
+    })
 }
 
 fn step(run: &Run, row: usize) -> StepCells<'_> {
     let span = &run.spans[row];
-    (&span.id, span.kind, &span.label, target(span), state(run, row), run.duration(row).map(micros), body(span))
+    (
+        &span.id,
+        span.kind,
+        &span.label,
+        target(span),
+        state(run, row),
+        run.duration(row).map(micros),
+        body(span),
+    )
 }

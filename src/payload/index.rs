@@ -82,10 +82,15 @@ row! {
 
 pub fn page(report: &Report, write: WriteChunk) -> Embedded {
     let notices = report.notices;
-    let lists: [(&str, &[Notice]); 3] =
-        [("unreadable", &notices.problems), ("warning", &notices.cautions), ("skipped", &notices.skipped)];
-    let files: Vec<_> =
-        lists.into_iter().flat_map(|(outcome, notices)| notices.iter().map(move |notice| (outcome, notice))).collect();
+    let lists: [(&str, &[Notice]); 3] = [
+        ("unreadable", &notices.problems),
+        ("warning", &notices.cautions),
+        ("skipped", &notices.skipped),
+    ];
+    let files: Vec<_> = lists
+        .into_iter()
+        .flat_map(|(outcome, notices)| notices.iter().map(move |notice| (outcome, notice)))
+        .collect();
     let file = |index: usize| FileRow {
         file: &files[index].1.file,
         outcome: files[index].0,
@@ -109,25 +114,42 @@ pub fn page(report: &Report, write: WriteChunk) -> Embedded {
 /// For each run, the others that it has a diff page with, the most telling first.
 pub fn partners(pairs: &[Pair]) -> Map<usize, Vec<(usize, Pair)>> {
     let mut partners = Map::<usize, Vec<_>>::default();
-    pairs.iter().for_each(|&pair| partners.entry(pair.b).or_default().push((pair.a, pair)));
-    pairs.iter().for_each(|&pair| partners.entry(pair.a).or_default().push((pair.b, pair)));
+    pairs
+        .iter()
+        .for_each(|&pair| partners.entry(pair.b).or_default().push((pair.a, pair)));
+    pairs
+        .iter()
+        .for_each(|&pair| partners.entry(pair.a).or_default().push((pair.b, pair)));
     partners
 }
 
 fn runs(report: &Report, write: WriteChunk) -> Table {
     const MOST_DIFFS: usize = 7;
     let (runs, partners) = (report.runs, partners(report.pairs));
-    let unpaired: Map<usize, usize> = report.pairs_without_page.iter().rev().map(|pair| (pair.b, pair.a)).collect();
+    let unpaired: Map<usize, usize> = report
+        .pairs_without_page
+        .iter()
+        .rev()
+        .map(|pair| (pair.b, pair.a))
+        .collect();
     Table::of(runs.len(), write, |index| {
         let (run, totals) = (&runs[index], &runs[index].totals);
-        let diff =
-            |&(other, pair): &(usize, Pair)| (run.name_for(&runs[other]), links::diff(&runs[pair.a], &runs[pair.b]));
+        let diff = |&(other, pair): &(usize, Pair)| {
+            (
+                run.name_for(&runs[other]),
+                links::diff(&runs[pair.a], &runs[pair.b]),
+            )
+        };
         RunRow {
             page: links::run(run),
             id: &run.id,
             name: &run.name,
             task: &run.about.task,
-            verdict: if run.about.passed.is_none() && run.blame.is_some() { "error" } else { run.verdict() },
+            verdict: if run.about.passed.is_none() && run.blame.is_some() {
+                "error"
+            } else {
+                run.verdict()
+            },
             baseline: run.is_baseline.into(),
             file: &run.files[0],
             models: run.model_names().join(", "),
@@ -139,9 +161,21 @@ fn runs(report: &Report, write: WriteChunk) -> Table {
             tokens: totals.has_usage().then(|| totals.usage.total()),
             usd: totals.known_usd(),
             lacks: super::run::lacks(totals),
-            findings: run.findings.iter().map(|finding| finding.rule.title()).collect(),
-            diffs: partners.get(&index).into_iter().flatten().take(MOST_DIFFS).map(diff).collect(),
-            unpaired: unpaired.get(&index).map(|&other| (&*runs[other].id, runs[other].is_baseline)),
+            findings: run
+                .findings
+                .iter()
+                .map(|finding| finding.rule.title())
+                .collect(),
+            diffs: partners
+                .get(&index)
+                .into_iter()
+                .flatten()
+                .take(MOST_DIFFS)
+                .map(diff)
+                .collect(),
+            unpaired: unpaired
+                .get(&index)
+                .map(|&other| (&*runs[other].id, runs[other].is_baseline)),
         }
     })
 }
@@ -157,8 +191,12 @@ fn tasks(report: &Report, write: WriteChunk) -> Option<Table> {
             after: task.after.fraction(),
             usd_before: task.before.totals.known_usd(),
             usd_after: task.after.totals.known_usd(),
-            reason: report.suspects_of(task.run).first().map_or("", |suspect| &suspect.reason),
-            page: links::main_diff(report, task.run).unwrap_or_else(|| links::run(&report.runs[task.run])),
+            reason: report
+                .suspects_of(task.run)
+                .first()
+                .map_or("", |suspect| &suspect.reason),
+            page: links::main_diff(report, task.run)
+                .unwrap_or_else(|| links::run(&report.runs[task.run])),
         }
     }))
 }

@@ -13,14 +13,24 @@ pub fn run(run: &Summary) -> String {
 }
 
 pub fn span(in_run: &Summary, span_id: &str) -> String {
-    if span_id.is_empty() { run(in_run) } else { format!("{}#span={}", run(in_run), encoded(span_id)) }
+    if span_id.is_empty() {
+        run(in_run)
+    } else {
+        format!("{}#span={}", run(in_run), encoded(span_id))
+    }
 }
 
 /// Text as the value of a parameter in a link.
 pub fn encoded(text: &str) -> String {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte);
     text.bytes()
-        .map(|byte| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
+        .map(|byte| {
+            if is_plain(byte) {
+                char::from(byte).to_string()
+            } else {
+                format!("%{byte:02X}")
+            }
+        })
         .collect()
 }
 
@@ -34,5 +44,8 @@ pub fn chunk(name: u64) -> String {
 
 /// The page that compares a run with its reference, if there is one.
 pub fn main_diff(report: &Report, run: usize) -> Option<String> {
-    report.main_pair.get(&run).map(|pair| diff(&report.runs[pair.a], &report.runs[pair.b]))
+    report
+        .main_pair
+        .get(&run)
+        .map(|pair| diff(&report.runs[pair.a], &report.runs[pair.b]))
 }

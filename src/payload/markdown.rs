@@ -23,19 +23,24 @@ pub fn tokens(text: &str) -> Option<String> {
     if text.len() > LONGEST || !text.bytes().any(|byte| b"*_`#>|-[.)".contains(&byte)) {
         return None;
     }
-    let (mut tokens, mut addresses, mut depth, mut is_formatted) = (Vec::new(), Vec::<CowStr>::new(), 0, false);
+    let (mut tokens, mut addresses, mut depth, mut is_formatted) =
+        (Vec::new(), Vec::<CowStr>::new(), 0, false);
     let say = |tokens: &mut Vec<Token>, words: &str| match tokens.last_mut() {
         Some(Token::Text(earlier)) => earlier.push_str(words),
         _ => tokens.push(Token::Text(words.into())),
     };
     for event in Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
         match event {
-            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => addresses.push(dest_url),
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                addresses.push(dest_url)
+            }
             Event::End(TagEnd::Link | TagEnd::Image) => {
                 let address = addresses.pop().filter(
                     |address| !matches!(tokens.last(), Some(Token::Text(words)) if words.ends_with(&**address)),
                 );
-                address.into_iter().for_each(|address| say(&mut tokens, &format!(" ({address})")));
+                address
+                    .into_iter()
+                    .for_each(|address| say(&mut tokens, &format!(" ({address})")));
             }
             Event::Start(tag) => {
                 is_formatted |= !matches!(tag, Tag::Paragraph | Tag::HtmlBlock);
@@ -55,11 +60,17 @@ pub fn tokens(text: &str) -> Option<String> {
             }
             Event::Code(code) => {
                 is_formatted = true;
-                tokens.extend([Token::Open(["code"]), Token::Text(code.into_string()), Token::Close(0)]);
+                tokens.extend([
+                    Token::Open(["code"]),
+                    Token::Text(code.into_string()),
+                    Token::Close(0),
+                ]);
             }
             Event::Rule => tokens.extend([Token::Open(["hr"]), Token::Close(0)]),
             Event::SoftBreak | Event::HardBreak => say(&mut tokens, "\n"),
-            Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => say(&mut tokens, &words),
+            Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => {
+                say(&mut tokens, &words)
+            }
             _ => {}
         }
     }

@@ -29,7 +29,10 @@ fn shard(run: &Summary) -> u64 {
 }
 
 fn file(shard: u64, runs: &BTreeMap<String, Related>) -> (String, String) {
-    (format!("related/{shard:x}.js"), chunk::script(&format!("{shard:x}"), &to_json(runs)))
+    (
+        format!("related/{shard:x}.js"),
+        chunk::script(&format!("{shard:x}"), &to_json(runs)),
+    )
 }
 
 /// The path and the script of a run's file, as if the run had no relations.
@@ -40,37 +43,88 @@ pub fn empty_file(run: &Summary) -> (String, String) {
 /// The path and the script of each file that some run needs.
 pub fn files(report: &Report) -> Vec<(String, String)> {
     let (runs, partners) = (report.runs, partners(report.pairs));
-    let by_id: Map<_, _> = runs.iter().map(|run| ((&run.id, run.is_baseline), run)).collect();
-    let (mut conversations, mut forks) = (Map::<_, Vec<&Summary>>::default(), Map::<_, Vec<&Summary>>::default());
+    let by_id: Map<_, _> = runs
+        .iter()
+        .map(|run| ((&run.id, run.is_baseline), run))
+        .collect();
+    let (mut conversations, mut forks) = (
+        Map::<_, Vec<&Summary>>::default(),
+        Map::<_, Vec<&Summary>>::default(),
+    );
     for run in runs {
-        for (id, groups) in [(&run.about.conversation, &mut conversations), (&run.about.forked_from, &mut forks)] {
+        for (id, groups) in [
+            (&run.about.conversation, &mut conversations),
+            (&run.about.forked_from, &mut forks),
+        ] {
             if !id.is_empty() {
                 groups.entry((id, run.is_baseline)).or_default().push(run);
             }
         }
     }
-    conversations.values_mut().for_each(|runs| runs.sort_by_key(|run| (run.start, &run.id)));
+    conversations
+        .values_mut()
+        .for_each(|runs| runs.sort_by_key(|run| (run.start, &run.id)));
 
     let mut shards = BTreeMap::<u64, BTreeMap<String, Related>>::new();
     for (index, run) in runs.iter().enumerate() {
-        let link = |relation| move |other: &&'_ Summary| (relation, run.name_for(other), links::run(other));
-        let diffs = partners.get(&index).into_iter().flatten().take(MOST_LINKS).map(|&(other, pair)| {
-            let relation = if runs[other].is_baseline { "Diff with baseline" } else { "Diff with" };
-            (relation, run.name_for(&runs[other]), links::diff(&runs[pair.a], &runs[pair.b]))
-        });
-        let conversation =
-            conversations.get(&(&run.about.conversation, run.is_baseline)).map_or(&[][..], Vec::as_slice);
-        let place = conversation.partition_point(|other| (other.start, &other.id) < (run.start, &run.id));
-        let nearby = conversation.iter().skip(place.saturating_sub(MOST_LINKS / 2)).filter(|other| other.id != run.id);
+        let link = |relation| {
+            move |other: &&'_ Summary| (relation, run.name_for(other), links::run(other))
+        };
+        let diffs = partners
+            .get(&index)
+            .into_iter()
+            .flatten()
+            .take(MOST_LINKS)
+            .map(|&(other, pair)| {
+                let relation = if runs[other].is_baseline {
+                    "Diff with baseline"
+                } else {
+                    "Diff with"
+                };
+                (
+                    relation,
+                    run.name_for(&runs[other]),
+                    links::diff(&runs[pair.a], &runs[pair.b]),
+                )
+            });
+        let conversation = conversations
+            .get(&(&run.about.conversation, run.is_baseline))
+            .map_or(&[][..], Vec::as_slice);
+        let place =
+            conversation.partition_point(|other| (other.start, &other.id) < (run.start, &run.id));
+        let nearby = conversation
+            .iter()
+            .skip(place.saturating_sub(MOST_LINKS / 2))
+            .filter(|other| other.id != run.id);
         let links: Vec<_> = diffs
-            .chain(by_id.get(&(&run.about.forked_from, run.is_baseline)).map(link("Forked from")))
-            .chain(forks.get(&(&run.id, run.is_baseline)).into_iter().flatten().take(MOST_LINKS).map(link("Fork")))
+            .chain(
+                by_id
+                    .get(&(&run.about.forked_from, run.is_baseline))
+                    .map(link("Forked from")),
+            )
+            .chain(
+                forks
+                    .get(&(&run.id, run.is_baseline))
+                    .into_iter()
+                    .flatten()
+                    .take(MOST_LINKS)
+                    .map(link("Fork")),
+            )
             .chain(nearby.take(MOST_LINKS).map(link("Same session")))
             .collect();
-        let (shard, suspects) = (shards.entry(shard(run)).or_default(), report.suspects_of(index));
+        let (shard, suspects) = (
+            shards.entry(shard(run)).or_default(),
+            report.suspects_of(index),
+        );
         if !links.is_empty() || !suspects.is_empty() {
-            shard.insert(format!("{:016x}", links::run_key(run)), Related { links, suspects });
+            shard.insert(
+                format!("{:016x}", links::run_key(run)),
+                Related { links, suspects },
+            );
         }
     }
-    shards.iter().map(|(&shard, runs)| file(shard, runs)).collect()
+    shards
+        .iter()
+        .map(|(&shard, runs)| file(shard, runs))
+        .collect()
 }

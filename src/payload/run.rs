@@ -70,7 +70,17 @@ row! {
 
 /// The requested and the answering model, attempt, finish reason, first token, tokens by class, reasoning tokens, the
 /// call's own dollars, and the row of the turn or agent that made it.
-type CallCells<'a> = (&'a str, &'a str, u16, &'a str, Option<u64>, Option<Classes>, Option<u64>, Option<f64>, u32);
+type CallCells<'a> = (
+    &'a str,
+    &'a str,
+    u16,
+    &'a str,
+    Option<u64>,
+    Option<Classes>,
+    Option<u64>,
+    Option<f64>,
+    u32,
+);
 
 /// Tokens by class. The first is unknown if the input is, and the last if the output is.
 type Classes = [Option<u64>; 5];
@@ -85,7 +95,13 @@ struct Running {
     undercounted: u32,
 }
 
-pub fn page(run: &Run, summary: &Summary, notes: &str, content: Content, write: WriteChunk) -> Embedded {
+pub fn page(
+    run: &Run,
+    summary: &Summary,
+    notes: &str,
+    content: Content,
+    write: WriteChunk,
+) -> Embedded {
     let timeline = Timeline::of(run);
     let strip = Strip::of(run, &timeline);
     let origin = run.spans.iter().map(|span| span.start).min().unwrap_or(0);
@@ -120,12 +136,19 @@ pub fn lacks(totals: &Totals) -> u8 {
 }
 
 pub fn chunk_list(chunks: &[ChunkUse]) -> Vec<(String, u32)> {
-    chunks.iter().map(|chunk| (format!("{:016x}", chunk.name), chunk.slot)).collect()
+    chunks
+        .iter()
+        .map(|chunk| (format!("{:016x}", chunk.name), chunk.slot))
+        .collect()
 }
 
 /// An index into the run's chunks and a position, for each part that the span's body ends with.
 pub fn body(span: &Span) -> Vec<u32> {
-    span.bodies.iter().filter(|part| part.chunk > 0).flat_map(|part| [part.chunk - 1, part.position]).collect()
+    span.bodies
+        .iter()
+        .filter(|part| part.chunk > 0)
+        .flat_map(|part| [part.chunk - 1, part.position])
+        .collect()
 }
 
 pub fn state(run: &Run, row: usize) -> &'static str {
@@ -140,7 +163,10 @@ pub fn state(run: &Run, row: usize) -> &'static str {
 
 /// A call's model, or any other span's target.
 pub fn target(span: &Span) -> &str {
-    span.call.as_ref().filter(|_| span.kind == Kind::Model).map_or(&span.target, |call| call.model())
+    span.call
+        .as_ref()
+        .filter(|_| span.kind == Kind::Model)
+        .map_or(&span.target, |call| call.model())
 }
 
 fn spans(run: &Run, timeline: &Timeline, origin: u64, write: WriteChunk) -> Table {
@@ -152,7 +178,11 @@ fn spans(run: &Run, timeline: &Timeline, origin: u64, write: WriteChunk) -> Tabl
     let mut axes = vec![0; run.spans.len()];
     for (row, span) in run.spans.iter().enumerate() {
         let outer = axes[run.nodes[row].parent as usize];
-        axes[row] = if outer == 0 && span.kind == Kind::Turn { row as u32 } else { outer };
+        axes[row] = if outer == 0 && span.kind == Kind::Turn {
+            row as u32
+        } else {
+            outer
+        };
         if span.call.is_some() {
             let (totals, sum) = (span.totals(), sums[paying.len()]);
             paying.push(row as u32);
@@ -169,15 +199,29 @@ fn spans(run: &Run, timeline: &Timeline, origin: u64, write: WriteChunk) -> Tabl
     let extent = |axis: usize| {
         let spans = &run.spans[axis..run.nodes[axis].end as usize];
         let last = spans.iter().map(|span| span.end).max().unwrap_or(0);
-        (axis as u32, if axis == 0 { [0, micros(timeline.length)] } else { [at(spans[0].start), at(last)] })
+        (
+            axis as u32,
+            if axis == 0 {
+                [0, micros(timeline.length)]
+            } else {
+                [at(spans[0].start), at(last)]
+            },
+        )
     };
-    let extents: crate::model::Map<u32, [u64; 2]> =
-        run.rows().filter(|&row| axes[row] as usize == row).map(extent).collect();
+    let extents: crate::model::Map<u32, [u64; 2]> = run
+        .rows()
+        .filter(|&row| axes[row] as usize == row)
+        .map(extent)
+        .collect();
 
     Table::of(run.spans.len(), write, |row| {
         let (span, node, [from, to]) = (&run.spans[row], run.nodes[row], extents[&axes[row]]);
-        let [before, after] = [row as u32, node.end].map(|bound| sums[paying.partition_point(|&row| row < bound)]);
-        let (priced, unpriced) = (after.priced > before.priced, after.unpriced > before.unpriced);
+        let [before, after] =
+            [row as u32, node.end].map(|bound| sums[paying.partition_point(|&row| row < bound)]);
+        let (priced, unpriced) = (
+            after.priced > before.priced,
+            after.unpriced > before.unpriced,
+        );
         SpanRow {
             id: &span.id,
             parent: node.parent,
@@ -187,7 +231,11 @@ fn spans(run: &Run, timeline: &Timeline, origin: u64, write: WriteChunk) -> Tabl
             label: &span.label,
             target: target(span),
             state: state(run, row),
-            error: span.failure.as_ref().map(|failure| failure.line()).unwrap_or_default(),
+            error: span
+                .failure
+                .as_ref()
+                .map(|failure| failure.line())
+                .unwrap_or_default(),
             start: run.duration(row).map(|_| (span.start - origin).to_string()),
             duration: run.duration(row).map(micros),
             self_time: run.self_time(row).map(micros),
@@ -209,8 +257,12 @@ fn spans(run: &Run, timeline: &Timeline, origin: u64, write: WriteChunk) -> Tabl
                         call.reported.output.get(),
                     ]
                 };
-                let (tokens, usd) = (call.usage().map(|usage| known(usage.classes())), call.cost().map(Money::usd));
-                let (first_token, reasoning) = (call.first_token.map(micros), call.reported.reasoning.get());
+                let (tokens, usd) = (
+                    call.usage().map(|usage| known(usage.classes())),
+                    call.cost().map(Money::usd),
+                );
+                let (first_token, reasoning) =
+                    (call.first_token.map(micros), call.reported.reasoning.get());
                 (
                     &*call.requested,
                     &*call.answered,

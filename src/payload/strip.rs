@@ -41,22 +41,41 @@ impl Strip {
             join_neighbours(&mut bars, length);
             bars
         };
-        let is_main =
-            |row: usize| run.spans[run.nodes[run.nodes[row].agent as usize].agent as usize].kind != Kind::Tool;
-        let prompts = run.of_kind(Kind::Model).filter(|&(row, span)| !span.aside && is_main(row));
+        let is_main = |row: usize| {
+            run.spans[run.nodes[run.nodes[row].agent as usize].agent as usize].kind != Kind::Tool
+        };
+        let prompts = run
+            .of_kind(Kind::Model)
+            .filter(|&(row, span)| !span.aside && is_main(row));
         let prompt = |(_, span): (usize, &Span)| {
-            span.usage().map(|usage| (at(span.start), usage.cache_read, usage.input() - usage.cache_read))
+            span.usage().map(|usage| {
+                (
+                    at(span.start),
+                    usage.cache_read,
+                    usage.input() - usage.cache_read,
+                )
+            })
         };
         let mut context = thinned(prompts.filter_map(prompt));
         context.sort_unstable();
-        let mut payments: Vec<_> = run.spans.iter().filter(|span| span.call.is_some()).collect();
+        let mut payments: Vec<_> = run
+            .spans
+            .iter()
+            .filter(|span| span.call.is_some())
+            .collect();
         payments.sort_by_key(|span| span.end);
-        let payments = payments.iter().filter_map(|span| Some((span.end, span.call.as_ref()?.cost()?)));
+        let payments = payments
+            .iter()
+            .filter_map(|span| Some((span.end, span.call.as_ref()?.cost()?)));
         let spent = payments.scan(Money(0), |spent, (time, cost)| {
             *spent += cost;
             Some((at(time), spent.usd()))
         });
-        let errors = run.spans.iter().enumerate().filter(|(_, span)| span.failed() && span.is_call());
+        let errors = run
+            .spans
+            .iter()
+            .enumerate()
+            .filter(|(_, span)| span.failed() && span.is_call());
         Some(Self {
             length,
             model: lane(&mut run.of_kind(Kind::Model)),
@@ -64,7 +83,11 @@ impl Strip {
             context,
             cost: thinned(spent),
             errors: thinned(errors.map(|(row, span)| (at(span.end), row))),
-            gaps: thinned(timeline.gaps().map(|(offset, idle)| (micros(offset), micros(idle)))),
+            gaps: thinned(
+                timeline
+                    .gaps()
+                    .map(|(offset, idle)| (micros(offset), micros(idle))),
+            ),
         })
     }
 }

@@ -68,10 +68,27 @@ impl Table {
         row: impl Fn(usize) -> R + Sync,
     ) -> Self {
         let block = |start: usize| {
-            format!("{:016x}", chunk::write(&to_json(&Rows(start..count.min(start + BLOCK_ROWS), &row)), write))
+            format!(
+                "{:016x}",
+                chunk::write(
+                    &to_json(&Rows(start..count.min(start + BLOCK_ROWS), &row)),
+                    write
+                )
+            )
         };
-        let blocks = (embedded..count).into_par_iter().step_by(BLOCK_ROWS).map(block).collect();
-        let rows = serde_json::value::to_raw_value(&Rows(0..count.min(embedded), &row)).expect("rows have no maps");
-        Self { fields: R::FIELDS, count, rows, block_rows: BLOCK_ROWS, blocks }
+        let blocks = (embedded..count)
+            .into_par_iter()
+            .step_by(BLOCK_ROWS)
+            .map(block)
+            .collect();
+        let rows = serde_json::value::to_raw_value(&Rows(0..count.min(embedded), &row))
+            .expect("rows have no maps");
+        Self {
+            fields: R::FIELDS,
+            count,
+            rows,
+            block_rows: BLOCK_ROWS,
+            blocks,
+        }
     }
 }

@@ -72,25 +72,51 @@ pub fn build(
         .iter()
         .map(PathBuf::as_path)
         .chain(request.baseline)
-        .any(|input| input.canonicalize().is_ok_and(|input| Some(input) == request.out.canonicalize().ok()))
+        .any(|input| {
+            input
+                .canonicalize()
+                .is_ok_and(|input| Some(input) == request.out.canonicalize().ok())
+        })
     {
-        bail!("{} is both an input and the output; choose another folder with -o", request.out.display());
+        bail!(
+            "{} is both an input and the output; choose another folder with -o",
+            request.out.display()
+        );
     }
     let inputs = Inputs::list(request.inputs, request.baseline, request.results, excluded)?;
     let mut site = Site::open(request.out)?;
-    let mut attempt = |start_afresh| stages(&inputs, settings, &site, start_afresh, progress, live.as_deref_mut());
-    let (outcome, notices) =
-        match attempt(false).or_else(|error| if error.is::<Damaged>() { attempt(true) } else { Err(error) }) {
-            Ok(done) => done,
-            Err(error) => {
-                site.abandon();
-                return Err(error);
-            }
-        };
+    let mut attempt = |start_afresh| {
+        stages(
+            &inputs,
+            settings,
+            &site,
+            start_afresh,
+            progress,
+            live.as_deref_mut(),
+        )
+    };
+    let (outcome, notices) = match attempt(false).or_else(|error| {
+        if error.is::<Damaged>() {
+            attempt(true)
+        } else {
+            Err(error)
+        }
+    }) {
+        Ok(done) => done,
+        Err(error) => {
+            site.abandon();
+            return Err(error);
+        }
+    };
     site.prune()?;
     site.write_manifest(settings.redactor.content)?;
     let size = site.kept().values().map(|kept| kept.size).sum();
-    Ok(Built { outcome, notices, size, changes: site.changes() })
+    Ok(Built {
+        outcome,
+        notices,
+        size,
+        changes: site.changes(),
+    })
 }
 
 fn stages(
@@ -109,7 +135,8 @@ fn stages(
     let tasks = tasks::group(&pages.runs);
     let suspects = compare::suspects(&batch, &pages, &tasks)?;
     let shares = compare::cost_shares(&batch, &pages, &tasks)?;
-    let (pairs, pairs_without_page) = tasks::choose_pairs(&tasks, &pages.runs, settings.config.max_diffs());
+    let (pairs, pairs_without_page) =
+        tasks::choose_pairs(&tasks, &pages.runs, settings.config.max_diffs());
     let diffs = pages::write_diffs(&batch, &pages, &pairs, &suspects, progress)?;
     let findings = publish::Findings {
         tasks: &tasks,
@@ -120,7 +147,11 @@ fn stages(
     };
     let outcome = publish::write_index(&batch, &pages, &findings)?;
 
-    let index = PageState { path: "index.html".into(), stamp: outcome.index_stamp, progress: None };
+    let index = PageState {
+        path: "index.html".into(),
+        stamp: outcome.index_stamp,
+        progress: None,
+    };
     let script = live.map(|live| live.update(pages.states().chain(diffs).chain([index]).collect()));
     site.put(live::PATH, script.as_deref().unwrap_or(live::IDLE))?;
     let notices = batch.notices;

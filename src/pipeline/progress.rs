@@ -6,8 +6,13 @@ pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn on_stderr() -> Self {
-        let style = ProgressStyle::with_template("{msg:14} {wide_bar} {percent:>3}%").expect("the template is valid");
-        Self(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
+        let style = ProgressStyle::with_template("{msg:14} {wide_bar} {percent:>3}%")
+            .expect("the template is valid");
+        Self(
+            ProgressBar::no_length()
+                .with_style(style)
+                .with_finish(ProgressFinish::AndClear),
+        )
     }
 
     pub fn hidden() -> Self {

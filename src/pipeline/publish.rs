@@ -30,32 +30,43 @@ pub struct Findings<'a> {
 
 pub fn write_index(batch: &Batch, pages: &RunPages, findings: &Findings) -> Result<Outcome> {
     let notes = batch.index_notes();
-    batch.cache.memo(hash(("index", &pages.keys, hash_value(&batch.notices), &notes)), |job| {
-        let runs = &pages.runs;
-        let report = Report {
-            runs,
-            rollups: Rollups::of(&runs[..runs.partition_point(|run| !run.is_baseline)]),
-            tasks: findings.tasks,
-            comparison: batch.has_baseline().then(|| Comparison::of(findings.tasks, runs, findings.shares)),
-            suspects: findings.suspects,
-            pairs: findings.pairs,
-            pairs_without_page: findings.pairs_without_page,
-            main_pair: findings.pairs.iter().rev().map(|pair| (pair.b, *pair)).collect(),
-            notices: &batch.notices,
-            notes: &notes,
-            content: batch.settings.redactor.content,
-        };
-        let render = || {
-            templates::index::page(
-                &report,
-                &payload::index::page(&report, &|name, content| job.write_chunk(name, content)),
-            )
-        };
-        let (index, exported) = rayon::join(render, || write_exports(&report, batch, pages, job));
-        exported?;
-        job.write("index.html".into(), &index.html);
-        Ok(outcome(&report, index.stamp))
-    })
+    batch.cache.memo(
+        hash(("index", &pages.keys, hash_value(&batch.notices), &notes)),
+        |job| {
+            let runs = &pages.runs;
+            let report = Report {
+                runs,
+                rollups: Rollups::of(&runs[..runs.partition_point(|run| !run.is_baseline)]),
+                tasks: findings.tasks,
+                comparison: batch
+                    .has_baseline()
+                    .then(|| Comparison::of(findings.tasks, runs, findings.shares)),
+                suspects: findings.suspects,
+                pairs: findings.pairs,
+                pairs_without_page: findings.pairs_without_page,
+                main_pair: findings
+                    .pairs
+                    .iter()
+                    .rev()
+                    .map(|pair| (pair.b, *pair))
+                    .collect(),
+                notices: &batch.notices,
+                notes: &notes,
+                content: batch.settings.redactor.content,
+            };
+            let render = || {
+                templates::index::page(
+                    &report,
+                    &payload::index::page(&report, &|name, content| job.write_chunk(name, content)),
+                )
+            };
+            let (index, exported) =
+                rayon::join(render, || write_exports(&report, batch, pages, job));
+            exported?;
+            job.write("index.html".into(), &index.html);
+            Ok(outcome(&report, index.stamp))
+        },
+    )
 }
 
 fn write_exports(report: &Report, batch: &Batch, pages: &RunPages, job: &Job) -> Result<()> {
@@ -73,12 +84,30 @@ fn write_exports(report: &Report, batch: &Batch, pages: &RunPages, job: &Job) ->
     };
     rayon::scope(|scope| {
         scope.spawn(|_| job.write_rendered("calls.csv".into(), &calls));
-        scope.spawn(|_| job.write_rendered("runs.csv".into(), &|out| csv::write_runs(report.batch(), out)));
-        scope.spawn(|_| job.write_rendered("summary.json".into(), &|out| contract::write_summary(report, out)));
-        scope.spawn(|_| job.write_rendered("summary.md".into(), &|out| markdown::write_summary(report, out)));
-        payload::related::files(report).into_iter().for_each(|(path, script)| job.write(path, &script));
+        scope.spawn(|_| {
+            job.write_rendered("runs.csv".into(), &|out| {
+                csv::write_runs(report.batch(), out)
+            })
+        });
+        scope.spawn(|_| {
+            job.write_rendered("summary.json".into(), &|out| {
+                contract::write_summary(report, out)
+            })
+        });
+        scope.spawn(|_| {
+            job.write_rendered("summary.md".into(), &|out| {
+                markdown::write_summary(report, out)
+            })
+        });
+        payload::related::files(report)
+            .into_iter()
+            .for_each(|(path, script)| job.write(path, &script));
     });
-    if is_damaged.into_inner() { Err(Damaged.into()) } else { Ok(()) }
+    if is_damaged.into_inner() {
+        Err(Damaged.into())
+    } else {
+        Ok(())
+    }
 }
 
 fn outcome(report: &Report, index_stamp: u64) -> Outcome {
@@ -87,7 +116,11 @@ fn outcome(report: &Report, index_stamp: u64) -> Outcome {
         baseline: comparison.baseline.totals,
         regressed: comparison.count(Change::Regressed),
         scored_on_both_sides: comparison.paired_tasks,
-        sentences: format!("{} {}", comparison.tasks_sentence(), comparison.cost_sentence(&totals)),
+        sentences: format!(
+            "{} {}",
+            comparison.tasks_sentence(),
+            comparison.cost_sentence(&totals)
+        ),
     });
     Outcome {
         runs: report.rollups.runs,

@@ -25,13 +25,20 @@ pub struct Settings {
 impl Settings {
     pub fn load(path: Option<&Path>, content: Content) -> Result<Self> {
         let config = Config::load(path)?;
-        let binary = std::env::current_exe().and_then(std::fs::metadata).map(|metadata| stamp(&metadata)).ok();
+        let binary = std::env::current_exe()
+            .and_then(std::fs::metadata)
+            .map(|metadata| stamp(&metadata))
+            .ok();
         let program = hash((env!("CARGO_PKG_VERSION"), binary));
         Ok(Self {
             redactor: config.redactor(content)?,
             prices: Prices::new(config.rates(), price_memo::load(program)),
             program,
-            reading_key: hash((program, content, format!("{:?}{:?}", config.redact, config.verdicts))),
+            reading_key: hash((
+                program,
+                content,
+                format!("{:?}{:?}", config.redact, config.verdicts),
+            )),
             key: hash(format!("{config:?}")),
             config,
         })
@@ -40,6 +47,8 @@ impl Settings {
 
 impl Drop for Settings {
     fn drop(&mut self) {
-        self.prices.to_remember().and_then(|listed| price_memo::save(self.program, listed));
+        self.prices
+            .to_remember()
+            .and_then(|listed| price_memo::save(self.program, listed));
     }
 }

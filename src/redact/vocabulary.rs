@@ -1,8 +1,17 @@
 //! Which names are those of secrets, by their words and by how their value follows.
 
 const PASSWORD_WORDS: &[&str] = &["password", "passwd", "passphrase", "pgpassword", "密码"];
-const SECRET_WORDS: &[&str] =
-    &["secret", "apikey", "apitoken", "authtoken", "accesstoken", "secretkey", "credential", "密钥", "令牌"];
+const SECRET_WORDS: &[&str] = &[
+    "secret",
+    "apikey",
+    "apitoken",
+    "authtoken",
+    "accesstoken",
+    "secretkey",
+    "credential",
+    "密钥",
+    "令牌",
+];
 const KEY_OWNERS: &[&str] = &[
     "api",
     "access",
@@ -54,11 +63,13 @@ const HARMLESS_OWNERS: &[&str] = &[
 ];
 /// Words after which a name is about a secret rather than one.
 const HARMLESS_ENDINGS: &[&str] = &[
-    "id", "ids", "file", "path", "dir", "name", "url", "uri", "type", "count", "length", "len", "limit", "env", "var",
-    "header", "field", "prefix", "size", "ttl", "expiry", "timeout", "enabled", "sock", "mode", "budget", "re",
-    "pattern",
+    "id", "ids", "file", "path", "dir", "name", "url", "uri", "type", "count", "length", "len",
+    "limit", "env", "var", "header", "field", "prefix", "size", "ttl", "expiry", "timeout",
+    "enabled", "sock", "mode", "budget", "re", "pattern",
 ];
-const NEUTRAL_ENDINGS: &[&str] = &["value", "base", "prod", "dev", "staging", "test", "old", "new", "b64"];
+const NEUTRAL_ENDINGS: &[&str] = &[
+    "value", "base", "prod", "dev", "staging", "test", "old", "new", "b64",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Name {
@@ -98,7 +109,11 @@ pub fn words(name: &str) -> Vec<String> {
         if !c.is_alphabetic() || after_lowercase && !c.is_lowercase() {
             words.push(String::new());
         }
-        words.last_mut().into_iter().filter(|_| c.is_alphabetic()).for_each(|word| word.push(c.to_ascii_lowercase()));
+        words
+            .last_mut()
+            .into_iter()
+            .filter(|_| c.is_alphabetic())
+            .for_each(|word| word.push(c.to_ascii_lowercase()));
         after_lowercase = c.is_lowercase();
     }
     words.retain(|word| !word.is_empty());
@@ -109,19 +124,33 @@ pub fn classify(spelled: &str, syntax: Syntax) -> Option<Name> {
     let words = words(spelled);
     let in_environment = is_constant(spelled);
     for (index, word) in words.iter().map(String::as_str).enumerate().rev() {
-        let owner = index.checked_sub(1).map(|previous| words[previous].as_str());
+        let owner = index
+            .checked_sub(1)
+            .map(|previous| words[previous].as_str());
         let name = match (word, owner) {
             _ if HARMLESS_ENDINGS.contains(&word) => return None,
             _ if PASSWORD_WORDS.iter().any(|known| word.ends_with(known)) => Name::Password,
             _ if SECRET_WORDS.contains(&word) => Name::Secret,
             ("authorization", _) => Name::Authorization,
             ("cookie" | "cookies", _) => Name::Cookie,
-            ("token" | "key" | "pass" | "auth", Some(owner)) if HARMLESS_OWNERS.contains(&owner) => return None,
+            ("token" | "key" | "pass" | "auth", Some(owner))
+                if HARMLESS_OWNERS.contains(&owner) =>
+            {
+                return None;
+            }
             ("pwd", _) if spelled != "PWD" || syntax == Syntax::Parameter => Name::Password,
-            ("pass", Some(owner)) if in_environment || ["db", "user", "smtp"].contains(&owner) => Name::Password,
+            ("pass", Some(owner)) if in_environment || ["db", "user", "smtp"].contains(&owner) => {
+                Name::Password
+            }
             ("token", Some(_)) => Name::Secret,
-            ("token", None) if in_environment || matches!(syntax, Syntax::Shell | Syntax::Parameter) => Name::Secret,
-            ("key", Some(owner)) if KEY_OWNERS.contains(&owner) || syntax == Syntax::Shell => Name::Secret,
+            ("token", None)
+                if in_environment || matches!(syntax, Syntax::Shell | Syntax::Parameter) =>
+            {
+                Name::Secret
+            }
+            ("key", Some(owner)) if KEY_OWNERS.contains(&owner) || syntax == Syntax::Shell => {
+                Name::Secret
+            }
             ("keys", Some("api" | "secret" | "access")) => Name::Secret,
             ("key", Some(_)) if in_environment => Name::Doubtful,
             ("key" | "sig" | "signature", _) if syntax == Syntax::Parameter => Name::Doubtful,
@@ -130,8 +159,14 @@ pub fn classify(spelled: &str, syntax: Syntax) -> Option<Name> {
             _ => return None,
         };
         // In code, constants such as `STATUS_KEY_NOT_FOUND` have these words in the middle.
-        let is_in_middle = !words[index + 1..].iter().all(|word| NEUTRAL_ENDINGS.contains(&&**word));
-        return Some(if is_in_middle && syntax == Syntax::Loose { Name::Doubtful } else { name });
+        let is_in_middle = !words[index + 1..]
+            .iter()
+            .all(|word| NEUTRAL_ENDINGS.contains(&&**word));
+        return Some(if is_in_middle && syntax == Syntax::Loose {
+            Name::Doubtful
+        } else {
+            name
+        });
     }
     None
 }

@@ -8,17 +8,22 @@ use crate::support::*;
 
 /// The whole table of best scores, and a walk along it that takes the earliest identical step, else the earliest alike.
 fn reference(a: &[Key], b: &[Key]) -> Vec<(usize, usize)> {
-    let points = |i: usize, j: usize| u32::from(a[i].signature == b[j].signature) + u32::from(a[i] == b[j]);
+    let points =
+        |i: usize, j: usize| u32::from(a[i].signature == b[j].signature) + u32::from(a[i] == b[j]);
     let mut best = vec![vec![0; b.len() + 1]; a.len() + 1];
     for i in (0..a.len()).rev() {
         for j in (0..b.len()).rev() {
-            best[i][j] = (best[i + 1][j + 1] + points(i, j)).max(best[i + 1][j]).max(best[i][j + 1]);
+            best[i][j] = (best[i + 1][j + 1] + points(i, j))
+                .max(best[i + 1][j])
+                .max(best[i][j + 1]);
         }
     }
     let (mut pairs, mut from) = (Vec::new(), 0);
     for i in 0..a.len() {
-        let optimal =
-            |wanted| (from..b.len()).find(|&j| points(i, j) == wanted && wanted + best[i + 1][j + 1] == best[i][from]);
+        let optimal = |wanted| {
+            (from..b.len())
+                .find(|&j| points(i, j) == wanted && wanted + best[i + 1][j + 1] == best[i][from])
+        };
         if let Some(j) = optimal(2).or_else(|| optimal(1)) {
             pairs.push((i, j));
             from = j + 1;
@@ -50,15 +55,27 @@ proptest! {
 
 #[test]
 fn lists_longer_than_the_window_still_find_every_shared_step() {
-    let a: Vec<_> =
-        (0..2 * WINDOW as u64 + 9).map(|n| Key { signature: tracesite::model::hash(n) % 50, outcome: 0 }).collect();
-    let b: Vec<_> = a.iter().enumerate().filter(|(index, _)| index % 100 != 0).map(|(_, key)| *key).collect();
+    let a: Vec<_> = (0..2 * WINDOW as u64 + 9)
+        .map(|n| Key {
+            signature: tracesite::model::hash(n) % 50,
+            outcome: 0,
+        })
+        .collect();
+    let b: Vec<_> = a
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| index % 100 != 0)
+        .map(|(_, key)| *key)
+        .collect();
     assert_eq!(align(&a, &b).len(), b.len());
 }
 
 fn diff(a: &[Value], b: &[Value]) -> Value {
-    Project::with(&[("a.json", steps("a", json!({}), a)), ("b.json", steps("b", json!({}), b))])
-        .json("diff traces/a.json traces/b.json --json")
+    Project::with(&[
+        ("a.json", steps("a", json!({}), a)),
+        ("b.json", steps("b", json!({}), b)),
+    ])
+    .json("diff traces/a.json traces/b.json --json")
 }
 
 #[test]
@@ -77,11 +94,20 @@ fn a_retry_is_an_extra_step_and_shifts_nothing() {
 
 #[test]
 fn another_model_and_volatile_targets_are_no_difference() {
-    let run = |model: &str, line: &str| [merged(chat(1, 1), json!({"gen_ai.request.model": model})), bash(line, "")];
-    let a =
-        run("m", "curl localhost:4001/0b0e8f0a-6c1d-4a57-9d1e-3f6f1c2b7a10 -o /tmp/tmpa1/x --at 2026-12-01T10:00:00Z");
-    let b =
-        run("n", "curl localhost:5002/7d9c2e44-1f3b-4c88-8a02-5be0d9a4c6f3 -o /tmp/tmpb2/x --at 2026-12-02T11:30:00Z");
+    let run = |model: &str, line: &str| {
+        [
+            merged(chat(1, 1), json!({"gen_ai.request.model": model})),
+            bash(line, ""),
+        ]
+    };
+    let a = run(
+        "m",
+        "curl localhost:4001/0b0e8f0a-6c1d-4a57-9d1e-3f6f1c2b7a10 -o /tmp/tmpa1/x --at 2026-12-01T10:00:00Z",
+    );
+    let b = run(
+        "n",
+        "curl localhost:5002/7d9c2e44-1f3b-4c88-8a02-5be0d9a4c6f3 -o /tmp/tmpb2/x --at 2026-12-02T11:30:00Z",
+    );
     assert_has(&diff(&a, &b), json!({"same": 2, "first_divergence": null}));
 }
 
@@ -93,7 +119,12 @@ fn a_redirect_under_a_step_changes_its_outcome() {
             &[
                 span("root", "", [0, 9], json!({})),
                 span("t", "root", [0, 9], bash("open", "")),
-                span("h", "t", [1, 2], json!({"http.response.status_code": status})),
+                span(
+                    "h",
+                    "t",
+                    [1, 2],
+                    json!({"http.response.status_code": status}),
+                ),
             ],
         )
     };
@@ -107,7 +138,9 @@ fn a_redirect_under_a_step_changes_its_outcome() {
 #[test]
 fn small_groups_get_every_pair_and_large_ones_a_reference_up_to_the_cap() {
     let pages = |runs: usize, config: &str| {
-        let text = (0..runs).map(|n| steps(&format!("r{n}"), judged("t", n != 5), &[chat(1, 1)])).collect();
+        let text = (0..runs)
+            .map(|n| steps(&format!("r{n}"), judged("t", n != 5), &[chat(1, 1)]))
+            .collect();
         let project = Project::with(&[("t.jsonl", text)]);
         project.write("tracesite.toml", config);
         project.build();

@@ -38,7 +38,12 @@ fn stream(records: &[Value]) -> [u64; 4] {
 #[test]
 fn repeated_usage_notifications_count_once() {
     assert_eq!(
-        stream(&[started(0, 1), usage(0, 1, 100, 100), usage(0, 1, 100, 100), usage(0, 1, 100, 200)]),
+        stream(&[
+            started(0, 1),
+            usage(0, 1, 100, 100),
+            usage(0, 1, 100, 100),
+            usage(0, 1, 100, 200)
+        ]),
         [200, 20, 2, 0]
     );
 }
@@ -46,7 +51,12 @@ fn repeated_usage_notifications_count_once() {
 #[test]
 fn usage_replayed_on_resume_under_an_old_turn_is_not_counted() {
     assert_eq!(
-        stream(&[usage(0, 1, 100, 100), started(0, 2), usage(0, 2, 100, 100), usage(0, 2, 50, 150)]),
+        stream(&[
+            usage(0, 1, 100, 100),
+            started(0, 2),
+            usage(0, 2, 100, 100),
+            usage(0, 2, 50, 150)
+        ]),
         [50, 5, 1, 0]
     );
 }
@@ -54,7 +64,13 @@ fn usage_replayed_on_resume_under_an_old_turn_is_not_counted() {
 #[test]
 fn empty_usage_and_a_total_that_goes_backwards_change_nothing() {
     assert_eq!(
-        stream(&[started(0, 1), usage(0, 1, 300, 300), usage(0, 1, 0, 0), started(0, 2), usage(0, 2, 100, 100)]),
+        stream(&[
+            started(0, 1),
+            usage(0, 1, 300, 300),
+            usage(0, 1, 0, 0),
+            started(0, 2),
+            usage(0, 2, 100, 100)
+        ]),
         [400, 40, 2, 0]
     );
 }
@@ -85,15 +101,31 @@ fn a_subagent_counts_under_its_spawn_without_its_parents_usage() {
     assert_eq!(stream(&records), [130, 13, 2, 0]);
     assert_eq!(
         Project::with(&[("s.jsonl", lines(&records))]).outline(),
-        ["session", " turn", "  chat", "  spawn_agent", "   subagent", "    turn", "     chat"]
+        [
+            "session",
+            " turn",
+            "  chat",
+            "  spawn_agent",
+            "   subagent",
+            "    turn",
+            "     chat"
+        ]
     );
 }
 
 #[test]
 fn separate_threads_may_have_equal_usage() {
-    let fresh = |thread| json!({"method": "thread/started", "params": {"thread": {"id": id(thread)}}});
+    let fresh =
+        |thread| json!({"method": "thread/started", "params": {"thread": {"id": id(thread)}}});
     assert_eq!(
-        stream(&[fresh(0), fresh(5), started(0, 1), usage(0, 1, 100, 100), started(5, 6), usage(5, 6, 100, 100)]),
+        stream(&[
+            fresh(0),
+            fresh(5),
+            started(0, 1),
+            usage(0, 1, 100, 100),
+            started(5, 6),
+            usage(5, 6, 100, 100)
+        ]),
         [200, 20, 2, 0]
     );
 }
@@ -101,9 +133,19 @@ fn separate_threads_may_have_equal_usage() {
 #[test]
 fn each_error_is_one_failed_request_though_the_turn_repeats_it() {
     let error = json!({"error": {"message": "boom"}});
-    let ended = note("turn/completed", 0, 1, json!({"turn": {"status": "failed", "error": error["error"]}}));
+    let ended = note(
+        "turn/completed",
+        0,
+        1,
+        json!({"turn": {"status": "failed", "error": error["error"]}}),
+    );
     assert_eq!(
-        stream(&[started(0, 1), note("error", 0, 1, error.clone()), note("error", 0, 1, error), ended]),
+        stream(&[
+            started(0, 1),
+            note("error", 0, 1, error.clone()),
+            note("error", 0, 1, error),
+            ended
+        ]),
         [0, 0, 2, 2]
     );
 }
@@ -117,7 +159,10 @@ fn header(thread: u64, more: Value) -> Value {
 }
 
 fn turn(turn: u64) -> Value {
-    entry("event_msg", json!({"type": "task_started", "turn_id": id(turn)}))
+    entry(
+        "event_msg",
+        json!({"type": "task_started", "turn_id": id(turn)}),
+    )
 }
 
 fn record(response: &str, input: u64) -> Value {
@@ -166,18 +211,41 @@ fn a_fork_skips_the_turns_older_than_itself() {
 #[test]
 fn a_revert_continues_one_thread_and_its_reverted_turn_was_paid_for() {
     let (first, second) = (
-        [header(0, json!({})), turn(1), record("a", 100), turn(2), record("b", 200)],
+        [
+            header(0, json!({})),
+            turn(1),
+            record("a", 100),
+            turn(2),
+            record("b", 200),
+        ],
         [header(0, json!({})), turn(3), record("c", 400)],
     );
     let summary = Project::with(&[("1.jsonl", lines(&first)), ("2.jsonl", lines(&second))]).build();
-    assert_eq!(each(&each(&summary["runs"], "totals"), "input_tokens"), json!([700]));
+    assert_eq!(
+        each(&each(&summary["runs"], "totals"), "input_tokens"),
+        json!([700])
+    );
 }
 
 #[test]
 fn a_thread_in_a_rollout_and_in_streams_counts_once() {
-    let rollout = ("rollout.jsonl", lines(&[header(0, json!({})), turn(1), record("a", 100)]));
-    let stream = ("stream.jsonl", lines(&[started(0, 1), usage(0, 1, 100, 100), started(0, 2), usage(0, 2, 50, 150)]));
-    assert_eq!(counted(&[rollout, stream, ("exec.jsonl", exec(100))]), [150, 15, 2, 0]);
+    let rollout = (
+        "rollout.jsonl",
+        lines(&[header(0, json!({})), turn(1), record("a", 100)]),
+    );
+    let stream = (
+        "stream.jsonl",
+        lines(&[
+            started(0, 1),
+            usage(0, 1, 100, 100),
+            started(0, 2),
+            usage(0, 2, 50, 150),
+        ]),
+    );
+    assert_eq!(
+        counted(&[rollout, stream, ("exec.jsonl", exec(100))]),
+        [150, 15, 2, 0]
+    );
 }
 
 #[test]
@@ -189,21 +257,34 @@ fn scripts_and_polls_are_no_tool_calls() {
         )
     };
     let output = |id: &str, text: &str| {
-        entry("response_item", json!({"type": "function_call_output", "call_id": id, "output": text}))
+        entry(
+            "response_item",
+            json!({"type": "function_call_output", "call_id": id, "output": text}),
+        )
     };
     let nested = entry(
         "event_msg",
         json!({"type": "item_completed", "item": {"type": "CommandExecution", "id": "exec-1", "command": ["sh", "-c", "ls"], "exit_code": 0}}),
     );
     let records = [
-        [header(0, json!({})), turn(1), call("a", "exec", json!("script")), nested, output("a", "done")].to_vec(),
+        [
+            header(0, json!({})),
+            turn(1),
+            call("a", "exec", json!("script")),
+            nested,
+            output("a", "done"),
+        ]
+        .to_vec(),
         [
             call("b", "exec_command", json!({"cmd": "make"})),
             output("b", "Process running with session ID 7\nOutput:\n"),
         ]
         .to_vec(),
-        [call("c", "write_stdin", json!({"session_id": 7})), output("c", "Process exited with code 2\nOutput:\nno")]
-            .to_vec(),
+        [
+            call("c", "write_stdin", json!({"session_id": 7})),
+            output("c", "Process exited with code 2\nOutput:\nno"),
+        ]
+        .to_vec(),
     ];
     assert_has(
         &Project::with(&[("r.jsonl", lines(&records.concat()))]).build()["totals"],
@@ -221,8 +302,19 @@ fn exec(total: u64) -> String {
 
 #[test]
 fn exec_reports_a_running_total_with_no_clock_and_no_price() {
-    let summary = Project::with(&[("a.jsonl", exec(300)), ("b.jsonl", exec(100)), ("copy.jsonl", exec(300))]).build();
-    assert_has(&summary["totals"], json!({"input_tokens": 300, "unpriced_calls": 2}));
+    let summary = Project::with(&[
+        ("a.jsonl", exec(300)),
+        ("b.jsonl", exec(100)),
+        ("copy.jsonl", exec(300)),
+    ])
+    .build();
+    assert_has(
+        &summary["totals"],
+        json!({"input_tokens": 300, "unpriced_calls": 2}),
+    );
     assert_eq!(summary["runs"][0]["active_ms"], Value::Null);
-    assert_eq!(each(&summary["runs"][0]["warnings"], "kind"), json!(["no_clock", "usage_without_calls"]));
+    assert_eq!(
+        each(&summary["runs"][0]["warnings"], "kind"),
+        json!(["no_clock", "usage_without_calls"])
+    );
 }

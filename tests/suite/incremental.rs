@@ -24,7 +24,12 @@ fn project() -> Project {
 fn times(project: &Project) -> BTreeMap<String, SystemTime> {
     files(&project.path(""))
         .into_keys()
-        .map(|name| (name.clone(), project.path(&name).metadata().unwrap().modified().unwrap()))
+        .map(|name| {
+            (
+                name.clone(),
+                project.path(&name).metadata().unwrap().modified().unwrap(),
+            )
+        })
         .collect()
 }
 
@@ -32,7 +37,11 @@ fn changed_by_a_build(project: &Project) -> Vec<String> {
     settle();
     let before = times(project);
     project.build();
-    times(project).into_iter().filter(|(name, time)| before.get(name) != Some(time)).map(|(name, _)| name).collect()
+    times(project)
+        .into_iter()
+        .filter(|(name, time)| before.get(name) != Some(time))
+        .map(|(name, _)| name)
+        .collect()
 }
 
 #[test]
@@ -43,11 +52,16 @@ fn with_nothing_changed_nothing_is_written() {
 #[test]
 fn a_new_run_writes_one_page() {
     let project = project();
-    project.write("traces/new.json", steps("new", json!({}), &[bash("ls", "a")]));
+    project.write(
+        "traces/new.json",
+        steps("new", json!({}), &[bash("ls", "a")]),
+    );
     let changed = changed_by_a_build(&project);
     assert_eq!(
-        ["site/runs/", "site/data/", "site/diffs/"]
-            .map(|folder| changed.iter().filter(|name| name.starts_with(folder)).count()),
+        ["site/runs/", "site/data/", "site/diffs/"].map(|folder| changed
+            .iter()
+            .filter(|name| name.starts_with(folder))
+            .count()),
         [1, 2, 0]
     );
 }
@@ -55,7 +69,10 @@ fn a_new_run_writes_one_page() {
 #[test]
 fn a_change_of_prices_takes_effect() {
     let project = project();
-    project.write("tracesite.toml", "[prices.claude-sonnet-4-5]\ninput = 0\noutput = 0");
+    project.write(
+        "tracesite.toml",
+        "[prices.claude-sonnet-4-5]\ninput = 0\noutput = 0",
+    );
     assert_eq!(project.build()["totals"]["cost_usd"], 0.0);
 }
 
@@ -67,9 +84,17 @@ fn a_damaged_missing_or_unwritable_cache_only_costs_time() {
     let damages: [fn(Vec<u8>) -> Vec<u8>; 3] = [
         |_| Vec::new(),
         |bytes| bytes[..bytes.len() / 2].to_vec(),
-        |bytes| bytes.iter().enumerate().map(|(at, byte)| byte ^ u8::from(at % 5000 == 99)).collect(),
+        |bytes| {
+            bytes
+                .iter()
+                .enumerate()
+                .map(|(at, byte)| byte ^ u8::from(at % 5000 == 99))
+                .collect()
+        },
     ];
-    for (damage, file) in damages.into_iter().flat_map(|damage| ["store", "index", "prices"].map(|file| (damage, file)))
+    for (damage, file) in damages
+        .into_iter()
+        .flat_map(|damage| ["store", "index", "prices"].map(|file| (damage, file)))
     {
         project.write("tracesite.toml", "");
         project.build();
@@ -81,7 +106,13 @@ fn a_damaged_missing_or_unwritable_cache_only_costs_time() {
         project.build();
         assert!(project.site() == files(&project.path("clean")), "{file}");
     }
-    assert_eq!(ran(project.command("build").env("TRACESITE_CACHE", project.path("tracesite.toml"))).code, 0);
+    assert_eq!(
+        ran(project
+            .command("build")
+            .env("TRACESITE_CACHE", project.path("tracesite.toml")))
+        .code,
+        0
+    );
     assert!(project.site() == files(&project.path("clean")));
 }
 
@@ -91,29 +122,59 @@ fn the_cache_is_private_and_does_not_grow_without_bound() {
     let size = |round: u64| {
         project.write(
             "traces/t.json",
-            steps("t", json!({}), &(0..1500).map(|n| chat(round * 9999 + n, 1)).collect::<Vec<_>>()),
+            steps(
+                "t",
+                json!({}),
+                &(0..1500)
+                    .map(|n| chat(round * 9999 + n, 1))
+                    .collect::<Vec<_>>(),
+            ),
         );
         project.build();
-        files(&project.path("cache")).values().map(Vec::len).sum::<usize>()
+        files(&project.path("cache"))
+            .values()
+            .map(Vec::len)
+            .sum::<usize>()
     };
     let first = size(0);
     assert!(first > 150_000 && (1..16).map(size).all(|size| size < 3 * first + (1 << 20)));
     std::fs::remove_dir_all(project.path("site")).unwrap();
     project.ok("build -o other");
-    assert_eq!(files(&project.path("cache")).keys().filter(|name| name.ends_with("/store")).count(), 1);
+    assert_eq!(
+        files(&project.path("cache"))
+            .keys()
+            .filter(|name| name.ends_with("/store"))
+            .count(),
+        1
+    );
     #[cfg(unix)]
-    assert_eq!(std::os::unix::fs::MetadataExt::mode(&project.path("cache").metadata().unwrap()) & 0o777, 0o700);
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&project.path("cache").metadata().unwrap()) & 0o777,
+        0o700
+    );
 }
 
 #[test]
 fn the_same_input_gives_the_same_bytes_at_any_thread_count() {
     let project = Project::with(&[(
         "long.json",
-        steps("long", json!({}), &(0..9000).map(|n| bash(&format!("ls {n}"), "a")).collect::<Vec<_>>()),
+        steps(
+            "long",
+            json!({}),
+            &(0..9000)
+                .map(|n| bash(&format!("ls {n}"), "a"))
+                .collect::<Vec<_>>(),
+        ),
     )]);
     project.copy_samples("formats", "traces");
     let [one, five] = ["1", "5"].map(|threads| {
-        assert_eq!(ran(project.command(&format!("build -o {threads}")).env("RAYON_NUM_THREADS", threads)).code, 0);
+        assert_eq!(
+            ran(project
+                .command(&format!("build -o {threads}"))
+                .env("RAYON_NUM_THREADS", threads))
+            .code,
+            0
+        );
         files(&project.path(threads))
     });
     assert!(one == five);

@@ -15,8 +15,14 @@ fn verdicts(name: &str, content: impl AsRef<[u8]>) -> Value {
     let project = project();
     project.write(&format!("traces/{name}"), content);
     let summary = project.build();
-    assert_has(&summary, json!({"problems": [], "cautions": [], "skipped": []}));
-    json!([each(&summary["runs"], "task"), each(&summary["runs"], "passed")])
+    assert_has(
+        &summary,
+        json!({"problems": [], "cautions": [], "skipped": []}),
+    );
+    json!([
+        each(&summary["runs"], "task"),
+        each(&summary["runs"], "passed")
+    ])
 }
 
 #[test]
@@ -51,13 +57,22 @@ fn every_form_of_results_says_the_same() {
 #[test]
 fn a_run_with_no_row_is_unscored_and_a_row_with_no_run_is_reported() {
     let project = project();
-    project.write("verdicts.csv", "run,passed\nrun-1,pass\nrun-9,pass\nrun-2,maybe\n");
+    project.write(
+        "verdicts.csv",
+        "run,passed\nrun-1,pass\nrun-9,pass\nrun-2,maybe\n",
+    );
     let ran = project.run("build --results verdicts.csv");
     assert_eq!(
         ran.err,
         "problem: verdicts.csv: line 4: `maybe` is not a verdict; write pass or fail\nwarning: verdicts.csv: no run matches 1 row: line 3 `run-9`\n"
     );
-    assert_eq!(each(&project.summary("build --results verdicts.csv")["runs"], "passed"), json!([null, true]));
+    assert_eq!(
+        each(
+            &project.summary("build --results verdicts.csv")["runs"],
+            "passed"
+        ),
+        json!([null, true])
+    );
 }
 
 #[test]
@@ -65,5 +80,12 @@ fn a_file_with_no_known_columns_is_refused_by_name() {
     let project = project();
     project.write("verdicts.csv", "a,b\n1,2\n");
     let ran = project.run("build --results verdicts.csv");
-    assert_eq!((ran.code, ran.err.contains("verdicts.csv: no header row names a `run` or `task` column")), (2, true));
+    assert_eq!(
+        (
+            ran.code,
+            ran.err
+                .contains("verdicts.csv: no header row names a `run` or `task` column")
+        ),
+        (2, true)
+    );
 }

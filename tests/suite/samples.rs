@@ -5,12 +5,24 @@ use crate::support::{Project, SAMPLES, ran};
 /// Every model gets a price here, so that an update of the price list changes no snapshot.
 fn shown(sample: &str) -> String {
     let project = Project::new();
-    let models = ["claude-sonnet-4-5", "claude-haiku-4-5", "gpt-5.5", "gpt-5-mini", "deepseek-v4-flash"];
+    let models = [
+        "claude-sonnet-4-5",
+        "claude-haiku-4-5",
+        "gpt-5.5",
+        "gpt-5-mini",
+        "deepseek-v4-flash",
+    ];
     project.write(
         "tracesite.toml",
-        models.map(|model| format!("[prices.\"{model}\"]\ninput = 2\ncache_read = 0.2\noutput = 10\n")).concat(),
+        models
+            .map(|model| {
+                format!("[prices.\"{model}\"]\ninput = 2\ncache_read = 0.2\noutput = 10\n")
+            })
+            .concat(),
     );
-    let shown = ran(project.command("show").arg(format!("{SAMPLES}/formats/{sample}")));
+    let shown = ran(project
+        .command("show")
+        .arg(format!("{SAMPLES}/formats/{sample}")));
     assert_eq!((shown.code, &*shown.err), (0, ""));
     shown.out
 }
@@ -42,13 +54,27 @@ snapshots! {
 
 #[test]
 fn messages_reach_the_site_once_in_every_dialect() {
-    for sample in ["genai.pb", "openinference.json", "openllmetry.json", "pydantic-ai-console.log", "vercel-ai.json"] {
+    for sample in [
+        "genai.pb",
+        "openinference.json",
+        "openllmetry.json",
+        "pydantic-ai-console.log",
+        "vercel-ai.json",
+    ] {
         let project = Project::new();
-        assert_eq!(ran(project.command("build").arg(format!("{SAMPLES}/formats/otlp/{sample}"))).code, 0);
+        assert_eq!(
+            ran(project
+                .command("build")
+                .arg(format!("{SAMPLES}/formats/otlp/{sample}")))
+            .code,
+            0
+        );
         let first_answer = "I will start with the module that holds this rule.";
         let text = project.all_text("site");
         let parts = text.split('\0').collect::<Vec<_>>();
-        let stored = parts.windows(4).filter(|fields| fields[0] == "assistant" && fields[3] == first_answer);
+        let stored = parts
+            .windows(4)
+            .filter(|fields| fields[0] == "assistant" && fields[3] == first_answer);
         assert_eq!(stored.count(), 1, "{sample}");
     }
 }

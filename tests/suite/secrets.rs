@@ -25,17 +25,34 @@ fn keys_are_known_by_their_shape_wherever_they_stand() {
         ("eyJhbGciOiJIUzI1NiJ9.", "jwt"),
     ];
     for (prefix, kind) in keys {
-        for (before, after) in [("", ""), ("这个是", "请保密"), (r#"{\"a\":\"x\n"#, r#"\"}"#), ("q=a%20", "&b")] {
+        for (before, after) in [
+            ("", ""),
+            ("这个是", "请保密"),
+            (r#"{\"a\":\"x\n"#, r#"\"}"#),
+            ("q=a%20", "&b"),
+        ] {
             assert_eq!(
                 hidden(&format!("{before}{prefix}{RANDOM}{after}")),
                 format!("{before}[redacted:{kind}]{after}")
             );
         }
     }
-    assert_eq!(hidden(&format!("\x1b[01;31m\x1b[Kghp_\x1b[m\x1b[K{RANDOM}")), "[redacted:github-token]");
-    assert_eq!(hidden(r#"\u001b[34m\"password\"\u001b[0m: \"hunter2\""#), r#"\"password\": \"[redacted:password]\""#);
-    assert_eq!(hidden("password: my long h7Gq2xLp9Z\nport: 1"), "password: [redacted:password]\nport: 1");
-    assert_eq!(hidden(&format!("id AKIA{}.", &RANDOM.to_uppercase()[..16])), "id [redacted:aws-key].");
+    assert_eq!(
+        hidden(&format!("\x1b[01;31m\x1b[Kghp_\x1b[m\x1b[K{RANDOM}")),
+        "[redacted:github-token]"
+    );
+    assert_eq!(
+        hidden(r#"\u001b[34m\"password\"\u001b[0m: \"hunter2\""#),
+        r#"\"password\": \"[redacted:password]\""#
+    );
+    assert_eq!(
+        hidden("password: my long h7Gq2xLp9Z\nport: 1"),
+        "password: [redacted:password]\nport: 1"
+    );
+    assert_eq!(
+        hidden(&format!("id AKIA{}.", &RANDOM.to_uppercase()[..16])),
+        "id [redacted:aws-key]."
+    );
 }
 
 #[test]
@@ -102,7 +119,10 @@ fn a_private_key_is_hidden_whole_or_cut_short() {
         hidden(&format!("{header}\n{RANDOM}\n{RANDOM}\n{footer}")),
         format!("{header}[redacted:private-key]{footer}")
     );
-    assert_eq!(hidden(&format!("\"{header}\\n{RANDOM}\\n{RANDOM}\"")), format!("\"{header}[redacted:private-key]\""));
+    assert_eq!(
+        hidden(&format!("\"{header}\\n{RANDOM}\\n{RANDOM}\"")),
+        format!("\"{header}[redacted:private-key]\"")
+    );
 }
 
 #[test]
@@ -117,7 +137,9 @@ fn hashes_ids_counts_and_code_stay_readable() {
         "* fix-auth 9c1e2aa41b Add a password field; docker run --name mysql -p 3306:3306; [\"password\", \"username\"]",
         "The password: it must have eight letters. Basic usage needs no bearer token. See task-list and sk-learn-compatible-estimators.",
     ];
-    texts.iter().for_each(|text| assert_eq!(hidden(text), *text));
+    texts
+        .iter()
+        .for_each(|text| assert_eq!(hidden(text), *text));
 }
 
 /// A batch with a secret and a harmless marker in every kind of place.
@@ -131,7 +153,12 @@ fn leaky(project: &Project) {
             json!({"gen_ai.input.messages": messages, "db.password": "Zq7Lm2 words", text("key"): text("value")}),
         );
         let call = merged(
-            span("s", "root", [1, 2], tool("fetch", json!({"url": text("url")}), result)),
+            span(
+                "s",
+                "root",
+                [1, 2],
+                tool("fetch", json!({"url": text("url")}), result),
+            ),
             json!({"status": {"code": if passed { "OK" } else { "ERROR" }, "message": text("status")}}),
         );
         let root = merged(
@@ -144,9 +171,16 @@ fn leaky(project: &Project) {
     project.write("baseline/a.json", run("a", true, "fine"));
     project.write(
         &format!("traces/ghp_{RANDOM}.json"),
-        run("b", false, &format!("{} {} marker-far", text("result"), "long ".repeat(99))),
+        run(
+            "b",
+            false,
+            &format!("{} {} marker-far", text("result"), "long ".repeat(99)),
+        ),
     );
-    project.write("traces/unknown.jsonl", json!({"type": text("type")}).to_string());
+    project.write(
+        "traces/unknown.jsonl",
+        json!({"type": text("type")}).to_string(),
+    );
     project.write("traces/notes.md", format!("See ghp_{RANDOM}"));
 }
 
@@ -154,7 +188,13 @@ fn leaky(project: &Project) {
 fn published(project: &Project, options: &str) -> String {
     let ran = project.run(&format!("build --baseline baseline {options}"));
     assert_eq!(ran.code, 0, "{ran:?}");
-    [ran.out, ran.err, project.all_text("site"), project.all_text("cache")].concat()
+    [
+        ran.out,
+        ran.err,
+        project.all_text("site"),
+        project.all_text("cache"),
+    ]
+    .concat()
 }
 
 #[test]
@@ -165,18 +205,32 @@ fn no_secret_reaches_the_site_the_cache_or_the_terminal() {
         + &project.ok("show")
         + &project.ok("show --json")
         + &project.ok("diff baseline traces");
-    for place in ["prompt", "reply", "key", "value", "url", "status", "span", "event", "title", "result", "type"] {
-        assert!(text.contains(&format!("marker-{place} [redacted:github-token]")), "{place}");
+    for place in [
+        "prompt", "reply", "key", "value", "url", "status", "span", "event", "title", "result",
+        "type",
+    ] {
+        assert!(
+            text.contains(&format!("marker-{place} [redacted:github-token]")),
+            "{place}"
+        );
     }
-    assert!(!text.contains(&RANDOM[..6]) && !text.contains("ghp_") && text.contains(" secrets hidden"));
-    assert!(!project.all_text("site").contains(project.path("").to_str().unwrap()));
+    assert!(
+        !text.contains(&RANDOM[..6]) && !text.contains("ghp_") && text.contains(" secrets hidden")
+    );
+    assert!(
+        !project
+            .all_text("site")
+            .contains(project.path("").to_str().unwrap())
+    );
 }
 
 #[test]
 fn a_stricter_build_leaves_nothing_of_a_looser_one() {
     let project = Project::new();
     leaky(&project);
-    let totals = || serde_json::from_str::<Value>(&project.read("site/summary.json")).unwrap()["totals"].clone();
+    let totals = || {
+        serde_json::from_str::<Value>(&project.read("site/summary.json")).unwrap()["totals"].clone()
+    };
     assert!(published(&project, "--content full").contains("marker-far"));
     let full = totals();
     let preview = published(&project, "--content preview");
@@ -194,13 +248,24 @@ fn a_stricter_build_leaves_nothing_of_a_looser_one() {
 
 #[test]
 fn the_config_adds_patterns_and_exceptions() {
-    let project =
-        Project::with(&[("t.json", steps("t", json!({}), &[bash("ls", "badge ACME-4411 for PASSWORD=changeme")]))]);
+    let project = Project::with(&[(
+        "t.json",
+        steps(
+            "t",
+            json!({}),
+            &[bash("ls", "badge ACME-4411 for PASSWORD=changeme")],
+        ),
+    )]);
     project.build();
-    project.write("tracesite.toml", "[redact]\npatterns = ['ACME-(\\d+)']\nallow = ['changeme']");
+    project.write(
+        "tracesite.toml",
+        "[redact]\npatterns = ['ACME-(\\d+)']\nallow = ['changeme']",
+    );
     assert_eq!(project.build()["secrets_hidden"], 1);
     assert!(
-        project.all_text("site").contains("badge ACME-[redacted:custom] for PASSWORD=changeme")
+        project
+            .all_text("site")
+            .contains("badge ACME-[redacted:custom] for PASSWORD=changeme")
             && !project.all_text("site").contains("ACME-4411")
     );
 }
@@ -211,17 +276,28 @@ fn hostile_text_is_escaped_in_every_page_and_in_the_terminal() {
         ("t.json", sample("formats/flat/hostile-text.json")),
         ("u\u{9b}.json", "{\"trace_id\":".into()),
     ]);
-    let (build, show) = (project.run("build"), ran(project.command("show").env("NO_COLOR", "1")));
+    let (build, show) = (
+        project.run("build"),
+        ran(project.command("show").env("NO_COLOR", "1")),
+    );
     assert!(show.out.contains("window.hacked") && build.err.contains("u\u{fffd}.json"));
     assert!(
         ![build.out, build.err, show.out, show.err]
             .concat()
             .contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}')
     );
-    for (name, page) in project.site().iter().filter(|(name, _)| name.ends_with(".html")) {
+    for (name, page) in project
+        .site()
+        .iter()
+        .filter(|(name, _)| name.ends_with(".html"))
+    {
         let page = String::from_utf8_lossy(page);
         assert_eq!(
-            (page.matches("<script").count(), page.contains("<!--"), page.contains("<img")),
+            (
+                page.matches("<script").count(),
+                page.contains("<!--"),
+                page.contains("<img")
+            ),
             (2, false, false),
             "{name}"
         );
@@ -230,7 +306,12 @@ fn hostile_text_is_escaped_in_every_page_and_in_the_terminal() {
 
 #[test]
 fn no_content_keeps_arguments_out_of_a_tools_label() {
-    let tool = span("t", "", [0, 1], json!({"gen_ai.operation.name": "execute_tool"}));
+    let tool = span(
+        "t",
+        "",
+        [0, 1],
+        json!({"gen_ai.operation.name": "execute_tool"}),
+    );
     let tool = serde_json::to_string(
         &json!({"trace_id": "t", "spans": [merged(tool, json!({"name": "execute_tool read_file marker-path"}))]}),
     );

@@ -13,8 +13,7 @@ use serde_json::{Value, json};
 pub const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/samples");
 pub const BINARY: &str = env!("CARGO_BIN_EXE_tracesite");
 /// One dollar for a thousand uncached input tokens.
-pub const PRICES: &str =
-    "[prices.m]\ninput = 1000\ncache_read = 100\ncache_write = 1250\ncache_write_1h = 2000\noutput = 5000\n";
+pub const PRICES: &str = "[prices.m]\ninput = 1000\ncache_read = 100\ncache_write = 1250\ncache_write_1h = 2000\noutput = 5000\n";
 
 pub struct Project(tempfile::TempDir);
 
@@ -28,11 +27,20 @@ pub struct Ran {
 pub fn ran(command: &mut Command) -> Ran {
     let output = command.output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ran { code: output.status.code().unwrap_or(-1), out, err }
+    Ran {
+        code: output.status.code().unwrap_or(-1),
+        out,
+        err,
+    }
 }
 
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 impl Project {
@@ -43,7 +51,9 @@ impl Project {
     /// A project with these files in `traces/`.
     pub fn with(files: &[(&str, String)]) -> Self {
         let project = Self::new();
-        files.iter().for_each(|(name, content)| project.write(&format!("traces/{name}"), content));
+        files
+            .iter()
+            .for_each(|(name, content)| project.write(&format!("traces/{name}"), content));
         project
     }
 
@@ -68,7 +78,10 @@ impl Project {
 
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env("TRACESITE_CACHE", self.path("cache")).env("HOME", self.0.path());
+        command
+            .current_dir(self.0.path())
+            .env("TRACESITE_CACHE", self.path("cache"))
+            .env("HOME", self.0.path());
         command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command
     }
@@ -110,14 +123,19 @@ impl Project {
 
     /// The spans of the first run.
     pub fn spans(&self) -> Vec<Value> {
-        self.json("show --json")["runs"][0]["spans"].as_array().unwrap().clone()
+        self.json("show --json")["runs"][0]["spans"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     /// Each span of the first run as its name, indented by its depth.
     pub fn outline(&self) -> Vec<String> {
         let mut depths = BTreeMap::new();
         let line = |span: &Value| {
-            let depth = depths.get(&span["parent_span_id"].to_string()).map_or(0, |depth| depth + 1);
+            let depth = depths
+                .get(&span["parent_span_id"].to_string())
+                .map_or(0, |depth| depth + 1);
             depths.insert(span["span_id"].to_string(), depth);
             format!("{}{}", " ".repeat(depth), span["name"].as_str().unwrap())
         };
@@ -133,8 +151,12 @@ impl Project {
         let decoded = |(name, bytes): (String, Vec<u8>)| {
             let mut text = String::from_utf8_lossy(&bytes).into_owned();
             if name.starts_with("data/") || name.starts_with("related/") {
-                let packed = BASE64_STANDARD.decode(text.split('"').nth(3).unwrap()).unwrap();
-                flate2::read::ZlibDecoder::new(&*packed).read_to_string(&mut text).unwrap();
+                let packed = BASE64_STANDARD
+                    .decode(text.split('"').nth(3).unwrap())
+                    .unwrap();
+                flate2::read::ZlibDecoder::new(&*packed)
+                    .read_to_string(&mut text)
+                    .unwrap();
             }
             name + &text
         };
@@ -143,9 +165,20 @@ impl Project {
 }
 
 pub fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
-    let entries = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    let name = |path: &Path| path.strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/");
-    entries.map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap())).collect()
+    let entries = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    let name = |path: &Path| {
+        path.strip_prefix(folder)
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .replace('\\', "/")
+    };
+    entries
+        .map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap()))
+        .collect()
 }
 
 pub fn sample(name: &str) -> String {
@@ -155,7 +188,12 @@ pub fn sample(name: &str) -> String {
 pub fn zip(members: &[(&str, &[u8])], method: zip::CompressionMethod) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, bytes) in members {
-        archive.start_file(*name, zip::write::SimpleFileOptions::default().compression_method(method)).unwrap();
+        archive
+            .start_file(
+                *name,
+                zip::write::SimpleFileOptions::default().compression_method(method),
+            )
+            .unwrap();
         std::io::Write::write_all(&mut archive, bytes).unwrap();
     }
     archive.finish().unwrap().into_inner()
@@ -169,7 +207,9 @@ pub fn lines(records: &[Value]) -> String {
 pub fn merged(mut base: Value, more: Value) -> Value {
     match more {
         Value::Object(fields) if base.is_object() => {
-            fields.into_iter().for_each(|(key, value)| base[&key] = merged(base[&key].take(), value));
+            fields
+                .into_iter()
+                .for_each(|(key, value)| base[&key] = merged(base[&key].take(), value));
             base
         }
         other => other,
@@ -184,7 +224,11 @@ pub fn assert_has(actual: &Value, expected: Value) {
 
 /// One field of each item of a list.
 pub fn each(list: &Value, field: &str) -> Value {
-    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[field].clone())
+        .collect()
 }
 
 /// The input tokens, output tokens, model calls and failed model calls of these files.
@@ -192,15 +236,22 @@ pub fn each(list: &Value, field: &str) -> Value {
 pub fn counted(files: &[(&str, String)]) -> [u64; 4] {
     let summary = Project::with(files).build();
     assert_eq!(summary["problems"], json!([]));
-    ["input_tokens", "output_tokens", "model_calls", "failed_model_calls"]
-        .map(|name| summary["totals"][name].as_u64().unwrap())
+    [
+        "input_tokens",
+        "output_tokens",
+        "model_calls",
+        "failed_model_calls",
+    ]
+    .map(|name| summary["totals"][name].as_u64().unwrap())
 }
 
 pub const EPOCH_MS: u64 = 1_796_000_000_000;
 
 /// RFC 3339 for this many milliseconds into a test's time.
 pub fn iso(ms: u64) -> String {
-    jiff::Timestamp::from_millisecond((EPOCH_MS + ms) as i64).unwrap().to_string()
+    jiff::Timestamp::from_millisecond((EPOCH_MS + ms) as i64)
+        .unwrap()
+        .to_string()
 }
 
 /// A flat span. The times are milliseconds.
@@ -223,7 +274,10 @@ pub fn chat(input: u64, output: u64) -> Value {
 }
 
 pub fn cached_chat(input: u64, cached: u64) -> Value {
-    merged(chat(input, 10), json!({"gen_ai.usage.cache_read.input_tokens": cached}))
+    merged(
+        chat(input, 10),
+        json!({"gen_ai.usage.cache_read.input_tokens": cached}),
+    )
 }
 
 pub fn reply(text: &str) -> Value {
@@ -249,11 +303,25 @@ pub fn erring(attributes: Value, error: &str) -> Value {
 /// A run with these steps, `s1`, `s2` and so on, a tenth of a second each, under a root with these attributes.
 pub fn steps(id: &str, root: Value, steps: &[Value]) -> String {
     let step = |(number, attributes): (u64, &Value)| {
-        let step = span(&format!("s{number}"), "root", [number * 100, number * 100 + 100], attributes.clone());
-        if attributes["error.type"].is_null() { step } else { failed(step) }
+        let step = span(
+            &format!("s{number}"),
+            "root",
+            [number * 100, number * 100 + 100],
+            attributes.clone(),
+        );
+        if attributes["error.type"].is_null() {
+            step
+        } else {
+            failed(step)
+        }
     };
     let root = span("root", "", [0, steps.len() as u64 * 100 + 100], root);
-    trace(id, &std::iter::once(root).chain((1..).zip(steps).map(step)).collect::<Vec<_>>())
+    trace(
+        id,
+        &std::iter::once(root)
+            .chain((1..).zip(steps).map(step))
+            .collect::<Vec<_>>(),
+    )
 }
 
 pub fn judged(task: &str, passed: bool) -> Value {

@@ -14,7 +14,10 @@ use crate::support::*;
 #[test]
 fn a_broken_tree_is_shown_whole_with_a_warning_for_each_fault() {
     let plain = |id, parent, times| span(id, parent, times, json!({}));
-    let open = merged(plain("open", "one", [50, 0]), json!({"end_time_unix_nano": null}));
+    let open = merged(
+        plain("open", "one", [50, 0]),
+        json!({"end_time_unix_nano": null}),
+    );
     let spans = [
         plain("one", "", [0, 100]),
         plain("lost", "gone", [1, 200]),
@@ -25,11 +28,23 @@ fn a_broken_tree_is_shown_whole_with_a_warning_for_each_fault() {
         open,
     ];
     let project = Project::with(&[("t.json", trace("t", &spans))]);
-    assert_eq!(project.outline(), ["(root)", " one", "  back", "  open", " lost", " x", "  y"]);
-    assert_eq!(each(&json!(project.spans()[2..4]), "duration_ms"), json!([0.0, 150.0]));
+    assert_eq!(
+        project.outline(),
+        ["(root)", " one", "  back", "  open", " lost", " x", "  y"]
+    );
+    assert_eq!(
+        each(&json!(project.spans()[2..4]), "duration_ms"),
+        json!([0.0, 150.0])
+    );
     assert_eq!(
         each(&project.build()["runs"][0]["warnings"], "kind"),
-        json!(["orphan", "cycle", "duplicate_span_id", "negative_duration", "unfinished"])
+        json!([
+            "orphan",
+            "cycle",
+            "duplicate_span_id",
+            "negative_duration",
+            "unfinished"
+        ])
     );
 }
 
@@ -44,20 +59,37 @@ fn nanoseconds_are_kept_digit_for_digit() {
 
 #[test]
 fn an_error_is_recovered_only_by_a_later_call_with_its_signature() {
-    let run = [bash("b", ""), erring(bash("a", ""), "timeout"), erring(bash("b", ""), "timeout"), bash("a", "")];
+    let run = [
+        bash("b", ""),
+        erring(bash("a", ""), "timeout"),
+        erring(bash("b", ""), "timeout"),
+        bash("a", ""),
+    ];
     let spans = Project::with(&[("t.json", steps("t", json!({}), &run))]).spans();
-    assert_eq!(each(&json!(spans[1..]), "recovered"), json!([false, true, false, false]));
+    assert_eq!(
+        each(&json!(spans[1..]), "recovered"),
+        json!([false, true, false, false])
+    );
 }
 
 /// Each span's id, its parent's, and its start and end. Few ids make for many repeats, orphans and cycles.
 type Loose = Vec<(u8, Option<u8>, u64, u64)>;
 
 fn loose() -> impl Strategy<Value = Loose> {
-    prop::collection::vec((0..12u8, prop::option::weighted(0.9, 0..14u8), 1..40u64, 1..40u64), 1..14)
+    prop::collection::vec(
+        (
+            0..12u8,
+            prop::option::weighted(0.9, 0..14u8),
+            1..40u64,
+            1..40u64,
+        ),
+        1..14,
+    )
 }
 
 fn analysed(loose: &Loose) -> Run {
-    let name = |id: Option<u8>| Redactor::default().name(&id.map(|id| id.to_string()).unwrap_or_default());
+    let name =
+        |id: Option<u8>| Redactor::default().name(&id.map(|id| id.to_string()).unwrap_or_default());
     let spans = loose.iter().map(|&(id, parent, start, end)| Span {
         id: name(Some(id)),
         parent: name(parent),
@@ -65,7 +97,13 @@ fn analysed(loose: &Loose) -> Run {
         end,
         ..Span::default()
     });
-    analyse(Run { spans: spans.collect(), ..Run::default() }, &Prices::default())
+    analyse(
+        Run {
+            spans: spans.collect(),
+            ..Run::default()
+        },
+        &Prices::default(),
+    )
 }
 
 proptest! {

@@ -14,7 +14,15 @@ struct Watch<'a>(Child, &'a Project);
 impl<'a> Watch<'a> {
     fn start(project: &'a Project, arguments: &str) -> Self {
         let errors = fs::File::create(project.path("errors.txt")).unwrap();
-        Self(project.command(arguments).stdout(Stdio::null()).stderr(errors).spawn().unwrap(), project)
+        Self(
+            project
+                .command(arguments)
+                .stdout(Stdio::null())
+                .stderr(errors)
+                .spawn()
+                .unwrap(),
+            project,
+        )
     }
 
     #[track_caller]
@@ -70,7 +78,9 @@ fn the_config_notes_and_results_are_followed_and_an_error_does_not_end_the_watch
     let watch = Watch::start(&project, "watch");
     watch.until_runs("id", json!(["a"]));
     project.write("tracesite.toml", "[prices");
-    watch.until("errors.txt", |text| text.contains("error: tracesite.toml: line 1"));
+    watch.until("errors.txt", |text| {
+        text.contains("error: tracesite.toml: line 1")
+    });
     project.write("tracesite.toml", PRICES);
     watch.until("site/runs.csv", |text| text.contains(",1.0,false,"));
     project.write("traces/notes.md", "A word from us");
@@ -106,7 +116,14 @@ fn it_never_wakes_itself_and_ctrl_c_leaves_the_site_of_a_build() {
     assert!(!project.path("traces/site/runs.csv").exists());
     project.write("traces/b.json", run("b"));
     watch.until("traces/site/runs.csv", |text| text.contains("\nb,"));
-    assert!(project.program("sh").args(["-c", &format!("kill -INT {}", watch.0.id())]).status().unwrap().success());
+    assert!(
+        project
+            .program("sh")
+            .args(["-c", &format!("kill -INT {}", watch.0.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
     assert!(watch.0.wait().unwrap().success());
     project.build();
     assert!(project.site() == files(&project.path("traces/site")));

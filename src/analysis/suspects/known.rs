@@ -17,7 +17,13 @@ pub struct Known<'a> {
 impl<'a> Known<'a> {
     pub fn of(trails: &'a [Trail]) -> Self {
         let (calls, effects, seen, said) = Default::default();
-        let mut known = Self { trails, calls, effects, seen, said };
+        let mut known = Self {
+            trails,
+            calls,
+            effects,
+            seen,
+            said,
+        };
         for trail in trails {
             let mut made = Set::default();
             for act in &trail.0 {
@@ -36,6 +42,8 @@ impl<'a> Known<'a> {
     }
 
     pub fn tools(&self) -> impl Iterator<Item = &'a Act> {
-        self.trails.iter().flat_map(|trail| trail.tools().map(|(_, act)| act))
+        self.trails
+            .iter()
+            .flat_map(|trail| trail.tools().map(|(_, act)| act))
     }
 }

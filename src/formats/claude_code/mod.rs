@@ -83,7 +83,10 @@ impl Reader {
             }
         }
         match &*line.kind {
-            "summary" => drop(self.summaries.insert(hash(&line.leaf_uuid), line.summary.to_string())),
+            "summary" => drop(
+                self.summaries
+                    .insert(hash(&line.leaf_uuid), line.summary.to_string()),
+            ),
             "user" | "assistant" | "system" | "progress" if !line.session_id.is_empty() => {
                 recorder.set_folder(&line.cwd);
                 self.agent(line, recorder).line(line, recorder);
@@ -91,7 +94,8 @@ impl Reader {
             kind if BOOKKEEPING.contains(&kind) || kind.ends_with("-title") => {}
             kind => {
                 let root = self.agents.get(&0).map(|agent| agent.root);
-                root.into_iter().for_each(|root| recorder.warn(root, WarningKind::UnknownRecord, kind));
+                root.into_iter()
+                    .for_each(|root| recorder.warn(root, WarningKind::UnknownRecord, kind));
             }
         }
     }
@@ -100,19 +104,42 @@ impl Reader {
         let is_subagent = line.is_sidechain.is_true();
         let mut name = line.agent_id.to_string();
         if is_subagent && name.is_empty() {
-            name = self.sidechain_roots.get(&hash(&line.parent_uuid)).cloned().unwrap_or_else(|| line.uuid.to_string());
+            name = self
+                .sidechain_roots
+                .get(&hash(&line.parent_uuid))
+                .cloned()
+                .unwrap_or_else(|| line.uuid.to_string());
             self.sidechain_roots.insert(hash(&line.uuid), name.clone());
         }
         let session = &line.session_id;
-        let root =
-            if is_subagent { recorder.session(&format!("{session}-agent-{name}")) } else { recorder.session(session) };
+        let root = if is_subagent {
+            recorder.session(&format!("{session}-agent-{name}"))
+        } else {
+            recorder.session(session)
+        };
         self.agents.entry(root.thread).or_insert_with(|| {
             if is_subagent {
                 recorder.head(root).parent = recorder.name(session);
-                recorder.alias(root, if name.starts_with("acompact") { "compaction" } else { &name });
+                recorder.alias(
+                    root,
+                    if name.starts_with("acompact") {
+                        "compaction"
+                    } else {
+                        &name
+                    },
+                );
             }
             let (waiting, asked, known) = Default::default();
-            Agent { root, is_subagent, turn: None, waiting, asked, ready: 0, model: Text::default(), known }
+            Agent {
+                root,
+                is_subagent,
+                turn: None,
+                waiting,
+                asked,
+                ready: 0,
+                model: Text::default(),
+                known,
+            }
         })
     }
 }
@@ -122,14 +149,18 @@ impl Agent {
         if line.kind.0 == "progress" {
             let launcher = self.known.get(&hash(&line.parent_tool_use_id)).copied();
             if let Some(tool) = launcher.filter(|_| !line.data.agent_id.is_empty())
-                && self.known.insert(hash(("launch", &line.data.agent_id)), tool).is_none()
+                && self
+                    .known
+                    .insert(hash(("launch", &line.data.agent_id)), tool)
+                    .is_none()
             {
                 recorder.launch(tool, &line.data.agent_id);
             }
             return;
         }
         if line.forked_from.is_present {
-            recorder.head(self.root).about.forked_from = recorder.name(&line.forked_from.session_id);
+            recorder.head(self.root).about.forked_from =
+                recorder.name(&line.forked_from.session_id);
         }
         let time = line.timestamp.time();
         match (&*line.kind, &*line.subtype) {
@@ -145,9 +176,18 @@ impl Agent {
             ("system", "api_error") => {
                 let error: Obj<ApiError> = parse(line.error.json());
                 let cause: Obj<ApiError> = parse(error.cause.json());
-                let text =
-                    if parse::<Map<String, IgnoredAny>>(line.error.json()).is_empty() { "" } else { line.error.json() };
-                self.failed_call(line, time, first([&error.status, &cause.code]), text, recorder);
+                let text = if parse::<Map<String, IgnoredAny>>(line.error.json()).is_empty() {
+                    ""
+                } else {
+                    line.error.json()
+                };
+                self.failed_call(
+                    line,
+                    time,
+                    first([&error.status, &cause.code]),
+                    text,
+                    recorder,
+                );
                 self.ready = time + line.retry_in_ms.time(MILLISECOND);
             }
             ("system", "compact_boundary") => {
@@ -168,7 +208,11 @@ impl Agent {
 
     /// Whether this content was seen before with this time.
     fn is_replay(&mut self, line: &Line, content: &str) -> bool {
-        !line.timestamp.is_empty() && self.known.insert(hash((&line.timestamp, content)), self.root).is_some()
+        !line.timestamp.is_empty()
+            && self
+                .known
+                .insert(hash((&line.timestamp, content)), self.root)
+                .is_some()
     }
 
     fn user(&mut self, line: &Line, time: u64, recorder: &mut Recorder) {
@@ -179,20 +223,29 @@ impl Agent {
         let is_answer = blocks.iter().any(|block| block.kind.0 == "tool_result");
         for piece in line.message.content.spoken(Role::User) {
             let text = piece.text.trim();
-            let is_injected =
-                ["<ide_", "<local-command-", "<bash-std", "<system-reminder>"].iter().any(|tag| text.starts_with(tag));
+            let is_injected = ["<ide_", "<local-command-", "<bash-std", "<system-reminder>"]
+                .iter()
+                .any(|tag| text.starts_with(tag));
             if self.is_replay(line, text) {
                 return;
             } else if text.starts_with("[Request interrupted by user") {
-                self.turn.into_iter().for_each(|turn| recorder[turn].interrupted = true);
-            } else if is_answer || is_injected || line.is_meta.is_true() || line.is_compact_summary.is_true() {
+                self.turn
+                    .into_iter()
+                    .for_each(|turn| recorder[turn].interrupted = true);
+            } else if is_answer
+                || is_injected
+                || line.is_meta.is_true()
+                || line.is_compact_summary.is_true()
+            {
                 match self.turn {
                     Some(turn) => recorder.say(turn, Role::Context, text),
                     None => self.waiting.push((Role::Context, text.to_owned())),
                 }
             } else {
                 if self.asked.0 != *line.uuid {
-                    self.waiting.iter_mut().for_each(|(role, _)| *role = Role::Context);
+                    self.waiting
+                        .iter_mut()
+                        .for_each(|(role, _)| *role = Role::Context);
                     self.asked = (line.uuid.to_string(), time);
                 }
                 self.waiting.push((Role::User, text.to_owned()));
@@ -207,9 +260,20 @@ impl Agent {
         let turn = self.turn.unwrap_or_else(|| {
             let (id, start) = std::mem::take(&mut self.asked);
             let start = if start == 0 { time } else { start };
-            let open =
-                |recorder: &mut Recorder| recorder.open(self.root, Kind::Turn, first([&id, &line.uuid]), "turn", start);
-            let turn = if self.is_subagent { self.root } else { open(recorder) };
+            let open = |recorder: &mut Recorder| {
+                recorder.open(
+                    self.root,
+                    Kind::Turn,
+                    first([&id, &line.uuid]),
+                    "turn",
+                    start,
+                )
+            };
+            let turn = if self.is_subagent {
+                self.root
+            } else {
+                open(recorder)
+            };
             recorder[turn].unfinished = false;
             for (role, text) in self.waiting.drain(..) {
                 if role == Role::User {
@@ -225,17 +289,36 @@ impl Agent {
         *self.turn.insert(turn)
     }
 
-    fn open_call(&mut self, line: &Line, id: &str, request: &str, time: u64, recorder: &mut Recorder) -> At {
+    fn open_call(
+        &mut self,
+        line: &Line,
+        id: &str,
+        request: &str,
+        time: u64,
+        recorder: &mut Recorder,
+    ) -> At {
         let parent = self.parent(line, time, recorder);
-        let start = if self.ready == 0 { time } else { self.ready.min(time) };
+        let start = if self.ready == 0 {
+            time
+        } else {
+            self.ready.min(time)
+        };
         let call = recorder.model_call(parent, id, &self.model, start);
         recorder.close(call, time);
         recorder.doubt(call, Timing::Inferred);
-        (recorder[call].request, recorder[call].inherited) = (hash(request), line.forked_from.is_present);
+        (recorder[call].request, recorder[call].inherited) =
+            (hash(request), line.forked_from.is_present);
         call
     }
 
-    fn failed_call(&mut self, line: &Line, time: u64, code: &str, text: &str, recorder: &mut Recorder) {
+    fn failed_call(
+        &mut self,
+        line: &Line,
+        time: u64,
+        code: &str,
+        text: &str,
+        recorder: &mut Recorder,
+    ) {
         if !self.is_replay(line, &format!("attempt {}", line.retry_attempt.ordinal())) {
             let call = self.open_call(
                 line,
@@ -256,7 +339,9 @@ impl Agent {
         let at = known.unwrap_or_else(|| self.open_call(line, id, id, time, recorder));
         self.known.insert(hash(id), at);
         recorder.extend(at, time);
-        self.turn.into_iter().for_each(|turn| recorder.extend(turn, time));
+        self.turn
+            .into_iter()
+            .for_each(|turn| recorder.extend(turn, time));
 
         let finish_reason = recorder.name(&message.stop_reason);
         let call = recorder[at].call_mut();
@@ -264,7 +349,11 @@ impl Agent {
             input: message.usage.input_tokens.count(),
             cache_read: message.usage.cache_read_input_tokens.count(),
             cache_write: message.usage.cache_creation_input_tokens.count(),
-            cache_write_1h: message.usage.cache_creation.ephemeral_1h_input_tokens.count(),
+            cache_write_1h: message
+                .usage
+                .cache_creation
+                .ephemeral_1h_input_tokens
+                .count(),
             output: message.usage.output_tokens.count(),
             ..Reported::default()
         };
@@ -281,7 +370,12 @@ impl Agent {
                 recorder.piece(at, &piece);
             }
         }
-        for block in message.content.0.iter().filter(|block| block.kind.0 == "tool_use") {
+        for block in message
+            .content
+            .0
+            .iter()
+            .filter(|block| block.kind.0 == "tool_use")
+        {
             if !self.known.contains_key(&hash(&block.id)) {
                 self.tool_use(line, block, time, recorder);
             }
@@ -291,10 +385,14 @@ impl Agent {
     fn tool_use(&mut self, line: &Line, block: &Block, time: u64, recorder: &mut Recorder) {
         let parent = self.parent(line, time, recorder);
         let tool = recorder.tool_call(parent, &block.id, &block.name, block.input.json(), time);
-        (recorder[tool].request, recorder[tool].inherited) = (hash(&block.id), line.forked_from.is_present);
+        (recorder[tool].request, recorder[tool].inherited) =
+            (hash(&block.id), line.forked_from.is_present);
         self.known.insert(hash(&block.id), tool);
         if matches!(&*block.name, "Task" | "Agent") {
-            recorder.launch(tool, parse::<Obj<TaskInput>>(block.input.json()).prompt.trim());
+            recorder.launch(
+                tool,
+                parse::<Obj<TaskInput>>(block.input.json()).prompt.trim(),
+            );
         }
     }
 
@@ -303,7 +401,8 @@ impl Agent {
         // The call may be in another file, if the session was split. Only with it does this count as a tool call.
         let tool = self.known.get(&key).copied().unwrap_or_else(|| {
             let parent = self.parent(line, time, recorder);
-            let result = recorder.open(parent, Kind::Other, &block.tool_use_id, "tool result", time);
+            let result =
+                recorder.open(parent, Kind::Other, &block.tool_use_id, "tool result", time);
             recorder[result].request = key;
             result
         });
@@ -313,11 +412,17 @@ impl Agent {
         }
         let text = block.content.text();
         recorder.close(tool, time);
-        self.turn.into_iter().for_each(|turn| recorder.extend(turn, time));
+        self.turn
+            .into_iter()
+            .for_each(|turn| recorder.extend(turn, time));
         recorder.result(tool, &text);
         if block.is_error.is_true() {
-            let exit_code = text.strip_prefix("Exit code ").and_then(|rest| rest.lines().next()?.trim().parse().ok());
-            exit_code.into_iter().for_each(|code| recorder.exit(tool, code));
+            let exit_code = text
+                .strip_prefix("Exit code ")
+                .and_then(|rest| rest.lines().next()?.trim().parse().ok());
+            exit_code
+                .into_iter()
+                .for_each(|code| recorder.exit(tool, code));
             let was_declined = text.starts_with("The user doesn't want to");
             recorder.fail(tool, if was_declined { "declined" } else { "" }, &text);
         }
@@ -329,7 +434,17 @@ impl Agent {
 
 /// A slash command as the user typed it.
 fn command_line(text: &str) -> Option<String> {
-    let tag = |name: &str| Some(text.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0);
+    let tag = |name: &str| {
+        Some(
+            text.split_once(&format!("<{name}>"))?
+                .1
+                .split_once(&format!("</{name}>"))?
+                .0,
+        )
+    };
     let name = tag("command-name").filter(|_| text.starts_with("<command-"))?;
-    Some(format!("{name} {}", tag("command-args").unwrap_or_default()))
+    Some(format!(
+        "{name} {}",
+        tag("command-args").unwrap_or_default()
+    ))
 }

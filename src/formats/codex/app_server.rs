@@ -13,7 +13,11 @@ use crate::model::{Map, Set, hash};
 
 pub const FORMAT: Format = Format {
     name: "Codex app-server",
-    recognise: |shape| ["thread/", "turn/", "item/"].iter().any(|family| shape.text("method").starts_with(family)),
+    recognise: |shape| {
+        ["thread/", "turn/", "item/"]
+            .iter()
+            .any(|family| shape.text("method").starts_with(family))
+    },
     read,
 };
 
@@ -107,7 +111,9 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
 
 impl Reader {
     fn thread(&mut self, id: &str, recorder: &mut Recorder) -> &mut Thread {
-        self.threads.entry(hash(id)).or_insert_with(|| Thread::new(id, recorder))
+        self.threads
+            .entry(hash(id))
+            .or_insert_with(|| Thread::new(id, recorder))
     }
 
     fn notification(&mut self, line: &Line, params: &Params, recorder: &mut Recorder) {
@@ -116,10 +122,17 @@ impl Reader {
             return;
         }
         let time = line.emitted_at_ms.time(MILLISECOND);
-        let item_time = Some(params.started_at_ms.time(MILLISECOND)).filter(|&time| time > 0).unwrap_or(time);
-        let is_new_usage = params.token_usage.is_present && self.is_new_usage(id, &params.token_usage);
+        let item_time = Some(params.started_at_ms.time(MILLISECOND))
+            .filter(|&time| time > 0)
+            .unwrap_or(time);
+        let is_new_usage =
+            params.token_usage.is_present && self.is_new_usage(id, &params.token_usage);
         let thread = self.thread(id, recorder);
-        let model = first([&params.model, &params.thread.model, &params.thread_settings.model]);
+        let model = first([
+            &params.model,
+            &params.thread.model,
+            &params.thread_settings.model,
+        ]);
         if !model.is_empty() {
             thread.model = recorder.name(model);
         }
@@ -133,11 +146,18 @@ impl Reader {
             "item/started" => thread.item(&params.item, item_time, None, recorder),
             "item/completed" => {
                 thread.item(&params.item, item_time, Some(item_time), recorder);
-                params.item.spawned().into_iter().for_each(|child| self.adopt(id, child, &params.item.model, recorder));
+                params
+                    .item
+                    .spawned()
+                    .into_iter()
+                    .for_each(|child| self.adopt(id, child, &params.item.model, recorder));
             }
             // Resume and fork send the last usage again, under a turn that this recording has not shown.
             "thread/tokenUsage/updated" if is_new_usage && is_known_turn => {
-                let (last, total) = (params.token_usage.last.reported(), params.token_usage.total.reported());
+                let (last, total) = (
+                    params.token_usage.last.reported(),
+                    params.token_usage.total.reported(),
+                );
                 let call = thread.model_call(hash((id, total, last)), time, recorder);
                 recorder[call].call_mut().reported = last;
             }
@@ -145,9 +165,15 @@ impl Reader {
             "turn/completed" => {
                 let (turn, at) = (&params.turn, thread.turn(0, recorder));
                 // Older releases stamp no line, and give only the turn's length and whole seconds.
-                let by_length =
-                    turn.duration_ms.whole().map(|_| recorder[at].start + turn.duration_ms.time(MILLISECOND));
-                let end = if time > 0 { time } else { by_length.unwrap_or(turn.completed_at.time(SECOND)) };
+                let by_length = turn
+                    .duration_ms
+                    .whole()
+                    .map(|_| recorder[at].start + turn.duration_ms.time(MILLISECOND));
+                let end = if time > 0 {
+                    time
+                } else {
+                    by_length.unwrap_or(turn.completed_at.time(SECOND))
+                };
                 thread.end_turn(
                     (turn.status.0 == "failed").then_some(&turn.error),
                     turn.status.0 == "interrupted",
@@ -161,11 +187,15 @@ impl Reader {
 
     fn describe(&mut self, info: &ThreadInfo, recorder: &mut Recorder) {
         let origin = first([&info.parent_thread_id, &info.forked_from_id]);
-        self.origins.insert(hash(&info.id), (!origin.is_empty()).then(|| hash(origin)));
+        self.origins
+            .insert(hash(&info.id), (!origin.is_empty()).then(|| hash(origin)));
         recorder.set_folder(&info.cwd);
         let thread = self.thread(&info.id, recorder);
         thread.provider = recorder.name(&info.model_provider);
-        let (parent, forked_from) = (recorder.name(&info.parent_thread_id), recorder.name(&info.forked_from_id));
+        let (parent, forked_from) = (
+            recorder.name(&info.parent_thread_id),
+            recorder.name(&info.forked_from_id),
+        );
         let head = recorder.head(thread.root);
         (head.parent, head.about.forked_from) = (parent, forked_from);
     }
@@ -175,17 +205,31 @@ impl Reader {
         self.origins.insert(hash(child), Some(hash(parent)));
         let inherited = self.thread(parent, recorder).model.clone();
         let thread = self.thread(child, recorder);
-        thread.model.fill(&if model.is_empty() { inherited } else { recorder.name(model) });
-        let calls = recorder.threads[thread.root.thread].body.spans.iter_mut().filter_map(|span| span.call.as_mut());
+        thread.model.fill(&if model.is_empty() {
+            inherited
+        } else {
+            recorder.name(model)
+        });
+        let calls = recorder.threads[thread.root.thread]
+            .body
+            .spans
+            .iter_mut()
+            .filter_map(|span| span.call.as_mut());
         calls.for_each(|call| call.requested.fill(&thread.model));
     }
 
     /// Codex repeats the last usage on many occasions, in the thread itself and in those that descend from it.
     fn is_new_usage(&mut self, thread: &str, usage: &TokenUsage) -> bool {
-        let seen = self.usage_seen.entry(hash((usage.total.reported(), usage.last.reported()))).or_default();
-        let lineage = std::iter::successors(Some(hash(thread)), |thread| *self.origins.get(thread)?);
+        let seen = self
+            .usage_seen
+            .entry(hash((usage.total.reported(), usage.last.reported())))
+            .or_default();
+        let lineage =
+            std::iter::successors(Some(hash(thread)), |thread| *self.origins.get(thread)?);
         let is_repeat = if self.origins.contains_key(&hash(thread)) {
-            lineage.take(self.origins.len() + 1).any(|thread| seen.contains(&thread))
+            lineage
+                .take(self.origins.len() + 1)
+                .any(|thread| seen.contains(&thread))
         } else {
             !seen.is_empty()
         };

@@ -13,7 +13,10 @@ use crate::model::{WarningKind, hash};
 pub const FORMAT: Format = Format {
     name: "Codex exec",
     recognise: |shape| {
-        matches!(shape.text("type"), "thread.started" | "turn.started" | "turn.completed" | "item.completed")
+        matches!(
+            shape.text("type"),
+            "thread.started" | "turn.started" | "turn.completed" | "item.completed"
+        )
     },
     read,
 };
@@ -48,7 +51,13 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
             reader.thread_id = line.thread_id.to_string();
             return Ok(());
         }
-        reader.identity = hash((reader.identity, &line.kind, &line.item.id, &line.message, line.usage.reported()));
+        reader.identity = hash((
+            reader.identity,
+            &line.kind,
+            &line.item.id,
+            &line.message,
+            line.usage.reported(),
+        ));
         reader.lines.push(text.to_owned());
         if matches!(&*line.kind, "turn.completed" | "turn.failed") {
             reader.turn(recorder);
@@ -63,8 +72,18 @@ impl Reader {
         if self.lines.is_empty() {
             return;
         }
-        let id = format!("{:016x}", hash((&self.thread_id, std::mem::take(&mut self.identity))));
-        let mut thread = Thread::new(if self.thread_id.is_empty() { &id } else { &self.thread_id }, recorder);
+        let id = format!(
+            "{:016x}",
+            hash((&self.thread_id, std::mem::take(&mut self.identity)))
+        );
+        let mut thread = Thread::new(
+            if self.thread_id.is_empty() {
+                &id
+            } else {
+                &self.thread_id
+            },
+            recorder,
+        );
         let head = recorder.head(thread.root);
         (head.cumulative, head.edition) = (true, Some(0));
         let turn = thread.start_turn(&id, 0, recorder);
@@ -79,7 +98,14 @@ impl Reader {
             match &*line.kind {
                 "item.started" => thread.item(&line.item, 0, None, recorder),
                 "item.completed" => thread.item(&line.item, 0, Some(0), recorder),
-                "error" => thread.failed_request(&Error { message: line.message, ..Error::default() }, 0, recorder),
+                "error" => thread.failed_request(
+                    &Error {
+                        message: line.message,
+                        ..Error::default()
+                    },
+                    0,
+                    recorder,
+                ),
                 "turn.completed" => {
                     recorder[turn].call_mut().reported = line.usage.reported();
                     thread.end_turn(None, false, 0, recorder);

@@ -44,7 +44,9 @@ impl Usage {
 
     /// Compaction and overflow send usage with neither input nor output.
     fn is_of_a_request(&self) -> bool {
-        self.reported().usage().is_some_and(|usage| usage.total() > 0)
+        self.reported()
+            .usage()
+            .is_some_and(|usage| usage.total() > 0)
     }
 }
 
@@ -61,10 +63,16 @@ struct Error<'a> {
 
 impl Error<'_> {
     fn code(&self) -> String {
-        let key = parse::<Map<String, Raw>>(self.codex_error_info.json()).into_keys().min();
+        let key = parse::<Map<String, Raw>>(self.codex_error_info.json())
+            .into_keys()
+            .min();
         let code = key.unwrap_or_else(|| self.codex_error_info.text().into_owned());
         // Every retried error gets this code, whatever its cause.
-        if code == "other" || code == "responseStreamDisconnected" { String::new() } else { code }
+        if code == "other" || code == "responseStreamDisconnected" {
+            String::new()
+        } else {
+            code
+        }
     }
 
     fn text(&self) -> &str {
@@ -76,7 +84,9 @@ impl Error<'_> {
 fn time_in_id(id: &str) -> Option<u64> {
     let digits = format!("{}{}", id.get(..8)?, id.get(9..13)?);
     id.get(14..15).filter(|&version| version == "7")?;
-    u64::from_str_radix(&digits, 16).ok()?.checked_mul(MILLISECOND)
+    u64::from_str_radix(&digits, 16)
+        .ok()?
+        .checked_mul(MILLISECOND)
 }
 
 /// One thread's spans as its events arrive. A time of 0 means that the log has none for the event.
@@ -120,27 +130,48 @@ impl Thread {
     }
 
     fn start_turn(&mut self, id: &str, time: u64, recorder: &mut Recorder) -> At {
-        let start = if time == 0 { time_in_id(id).unwrap_or(0) } else { time };
+        let start = if time == 0 {
+            time_in_id(id).unwrap_or(0)
+        } else {
+            time
+        };
         let turn = self
             .known
             .get(&hash(id))
             .copied()
             .unwrap_or_else(|| recorder.open(self.root, Kind::Turn, id, "turn", start));
         self.known.insert(hash(id), turn);
-        (self.ready, self.response, self.responses, self.container, self.last_failed) = (time, None, 0, None, false);
+        (
+            self.ready,
+            self.response,
+            self.responses,
+            self.container,
+            self.last_failed,
+        ) = (time, None, 0, None, false);
         self.running_tools.clear();
         *self.turn.insert(turn)
     }
 
     /// The current turn. A log may begin in the middle of one.
     fn turn(&mut self, time: u64, recorder: &mut Recorder) -> At {
-        let turn =
-            self.turn.unwrap_or_else(|| self.start_turn(&format!("{}-{time}", recorder[self.root].id), time, recorder));
+        let turn = self.turn.unwrap_or_else(|| {
+            self.start_turn(
+                &format!("{}-{time}", recorder[self.root].id),
+                time,
+                recorder,
+            )
+        });
         recorder.extend(turn, time);
         turn
     }
 
-    fn end_turn(&mut self, error: Option<&Error>, was_interrupted: bool, time: u64, recorder: &mut Recorder) {
+    fn end_turn(
+        &mut self,
+        error: Option<&Error>,
+        was_interrupted: bool,
+        time: u64,
+        recorder: &mut Recorder,
+    ) {
         let turn = self.turn(0, recorder);
         if let Some(error) = error {
             // A stream has already reported this error; a rollout has not.
@@ -150,8 +181,16 @@ impl Thread {
             recorder.fail(turn, &error.code(), error.text());
         }
         recorder[turn].interrupted = was_interrupted;
-        for at in self.running_tools.drain(..).chain(self.response.take()).chain(self.container.take()) {
-            if recorder[at].unfinished && recorder[at].kind == Kind::Tool && (was_interrupted || error.is_some()) {
+        for at in self
+            .running_tools
+            .drain(..)
+            .chain(self.response.take())
+            .chain(self.container.take())
+        {
+            if recorder[at].unfinished
+                && recorder[at].kind == Kind::Tool
+                && (was_interrupted || error.is_some())
+            {
                 recorder.fail(at, "interrupted", "");
             }
             if recorder[at].unfinished {
@@ -162,7 +201,14 @@ impl Thread {
     }
 
     /// Opens a span in the current turn.
-    fn open(&mut self, kind: Kind, id: &str, label: &str, time: u64, recorder: &mut Recorder) -> At {
+    fn open(
+        &mut self,
+        kind: Kind,
+        id: &str,
+        label: &str,
+        time: u64,
+        recorder: &mut Recorder,
+    ) -> At {
         let turn = self.turn(time, recorder);
         let at = recorder.open(self.container.unwrap_or(turn), kind, id, label, time);
         if time == 0 {
@@ -177,7 +223,11 @@ impl Thread {
             self.responses += 1;
             let turn = self.turn(time, recorder);
             let id = format!("{}-{}", recorder[turn].id, self.responses);
-            let start = if self.ready == 0 { time } else { self.ready.min(time) };
+            let start = if self.ready == 0 {
+                time
+            } else {
+                self.ready.min(time)
+            };
             let at = self.open(Kind::Other, &id, "reply", start, recorder);
             recorder.doubt(at, Timing::Inferred);
             at
@@ -193,11 +243,14 @@ impl Thread {
 
     /// Makes the answer a model call. It ends at `time` unless its own items have told when.
     fn model_call(&mut self, request: u64, time: u64, recorder: &mut Recorder) -> At {
-        let at = self.response.unwrap_or_else(|| self.response(time, recorder));
+        let at = self
+            .response
+            .unwrap_or_else(|| self.response(time, recorder));
         let span = &mut recorder[at];
         (span.kind, span.label, span.name) = (Kind::Model, "chat".into(), "chat".into());
         (span.request, span.unfinished) = (request, false);
-        (span.call_mut().requested, span.call_mut().provider) = (self.model.clone(), self.provider.clone());
+        (span.call_mut().requested, span.call_mut().provider) =
+            (self.model.clone(), self.provider.clone());
         (self.response, self.last_failed, self.ready) = (None, false, self.ready.max(time));
         at
     }

@@ -12,8 +12,14 @@ use crate::input::json::Json;
 use crate::model::units::MILLISECOND;
 use crate::model::{Kind, Map, Reported, Role, Timing, WarningKind, hash};
 
-const TYPES: &[&str] =
-    &["session_meta", "turn_context", "token_usage_record", "event_msg", "response_item", "compacted"];
+const TYPES: &[&str] = &[
+    "session_meta",
+    "turn_context",
+    "token_usage_record",
+    "event_msg",
+    "response_item",
+    "compacted",
+];
 const BOOKKEEPING: &[&str] = &["world_state", "inter_agent_communication_metadata"];
 
 pub const FORMAT: Format = Format {
@@ -108,11 +114,17 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
     json.records(|record| {
         let line: Line = record.parse()?;
         // A fork repeats its parent's header. Any other header begins a file that was joined to this one.
-        let is_older = |rollout: &Rollout| rollout.forked_at.is_some_and(|at| time_in_id(&line.payload.id) < Some(at));
+        let is_older = |rollout: &Rollout| {
+            rollout
+                .forked_at
+                .is_some_and(|at| time_in_id(&line.payload.id) < Some(at))
+        };
         if line.kind.0 == "session_meta" && !rollout.as_ref().is_some_and(is_older) {
             rollout = None;
         }
-        rollout.get_or_insert_with(|| Rollout::new(&line, recorder)).line(&line, recorder);
+        rollout
+            .get_or_insert_with(|| Rollout::new(&line, recorder))
+            .line(&line, recorder);
         Ok(())
     });
 }
@@ -120,35 +132,59 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
 impl Rollout {
     fn new(header: &Line, recorder: &mut Recorder) -> Self {
         let meta = &header.payload;
-        let id = if header.kind.0 == "session_meta" { &meta.id } else { &meta.thread_id };
-        let mut thread = Thread::new(first([id, &format!("rollout-{}", header.timestamp)]), recorder);
+        let id = if header.kind.0 == "session_meta" {
+            &meta.id
+        } else {
+            &meta.thread_id
+        };
+        let mut thread = Thread::new(
+            first([id, &format!("rollout-{}", header.timestamp)]),
+            recorder,
+        );
         thread.provider = recorder.name(&meta.model_provider);
         recorder.set_folder(&meta.cwd);
         recorder.say(thread.root, Role::System, &meta.base_instructions.text());
         let subagent: Obj<Source> = parse(meta.source.thread_spawn.json());
-        let parent = recorder.name(&parse::<Obj<Source>>(subagent.thread_spawn.json()).parent_thread_id);
+        let parent =
+            recorder.name(&parse::<Obj<Source>>(subagent.thread_spawn.json()).parent_thread_id);
         let forked_from = recorder.name(&meta.forked_from_id);
         let head = recorder.head(thread.root);
-        (head.parent, head.about.forked_from, head.rank, head.edition) = (parent, forked_from, 1, Some(1));
+        (head.parent, head.about.forked_from, head.rank, head.edition) =
+            (parent, forked_from, 1, Some(1));
         let forked_at = time_in_id(id).filter(|_| !meta.forked_from_id.is_empty());
         let (last_total, last_call, commands) = Default::default();
-        Self { thread, forked_at, is_inherited: false, last_total, turn_has_records: false, last_call, commands }
+        Self {
+            thread,
+            forked_at,
+            is_inherited: false,
+            last_total,
+            turn_has_records: false,
+            last_call,
+            commands,
+        }
     }
 
     fn line(&mut self, line: &Line, recorder: &mut Recorder) {
         let (payload, time) = (&*line.payload, line.timestamp.time());
-        let kind = if matches!(&*line.kind, "event_msg" | "response_item") { &payload.kind } else { &line.kind };
+        let kind = if matches!(&*line.kind, "event_msg" | "response_item") {
+            &payload.kind
+        } else {
+            &line.kind
+        };
         let thread = &mut self.thread;
         match (&*line.kind, &**kind) {
             (_, "task_started" | "turn_started") => {
-                self.is_inherited = time_in_id(&payload.turn_id).is_some_and(|began| Some(began) < self.forked_at);
+                self.is_inherited =
+                    time_in_id(&payload.turn_id).is_some_and(|began| Some(began) < self.forked_at);
                 (self.turn_has_records, self.last_call) = (false, None);
                 if !self.is_inherited {
                     thread.start_turn(first([&payload.turn_id, &line.timestamp]), time, recorder);
                 }
             }
             (_, "turn_context") => thread.model = recorder.name(&payload.model),
-            (_, "token_count") if payload.info.is_present => self.token_count(&payload.info, time, recorder),
+            (_, "token_count") if payload.info.is_present => {
+                self.token_count(&payload.info, time, recorder)
+            }
             _ if self.is_inherited => {}
             (_, "token_usage_record") => {
                 self.turn_has_records = true;
@@ -161,7 +197,12 @@ impl Rollout {
             }
             (_, "task_complete" | "turn_complete") => {
                 self.first_token(payload.time_to_first_token_ms, recorder);
-                self.thread.end_turn(payload.error.is_present.then_some(&payload.error), false, time, recorder);
+                self.thread.end_turn(
+                    payload.error.is_present.then_some(&payload.error),
+                    false,
+                    time,
+                    recorder,
+                );
             }
             (_, "turn_aborted") => thread.end_turn(None, true, time, recorder),
             (_, "compacted") => self.compacted(&payload.message, time, recorder),
@@ -174,10 +215,16 @@ impl Rollout {
             }
             // What the model said is read from the response items, which both styles have.
             ("event_msg", "item_completed")
-                if payload.item.tool_name().is_some() || payload.item.plain_type() == "usermessage" =>
+                if payload.item.tool_name().is_some()
+                    || payload.item.plain_type() == "usermessage" =>
             {
                 let end = payload.completed_at_ms.time(MILLISECOND).max(1);
-                thread.item(&payload.item, payload.started_at_ms.time(MILLISECOND), Some(end), recorder);
+                thread.item(
+                    &payload.item,
+                    payload.started_at_ms.time(MILLISECOND),
+                    Some(end),
+                    recorder,
+                );
             }
             ("response_item", _) => self.response_item(payload, time, recorder),
             (known, _) if TYPES.contains(&known) || BOOKKEEPING.contains(&known) => {}
@@ -185,7 +232,13 @@ impl Rollout {
         }
     }
 
-    fn model_call(&mut self, request: u64, usage: &Usage, time: u64, recorder: &mut Recorder) -> At {
+    fn model_call(
+        &mut self,
+        request: u64,
+        usage: &Usage,
+        time: u64,
+        recorder: &mut Recorder,
+    ) -> At {
         let at = self.thread.model_call(request, time, recorder);
         recorder[at].call_mut().reported = usage.reported();
         *self.last_call.insert(at)
@@ -197,20 +250,38 @@ impl Rollout {
         let is_new = match self.last_total.replace(total) {
             Some(before) => before != total,
             // A file that continues another may open by repeating that one's last count.
-            None => self.thread.response.is_some() || total == last.reported() && self.forked_at.is_none(),
+            None => {
+                self.thread.response.is_some()
+                    || total == last.reported() && self.forked_at.is_none()
+            }
         };
         if is_new && last.is_of_a_request() && !self.is_inherited && !self.turn_has_records {
-            self.model_call(hash((&recorder[self.thread.root].id, total, last.reported())), last, time, recorder);
+            self.model_call(
+                hash((&recorder[self.thread.root].id, total, last.reported())),
+                last,
+                time,
+                recorder,
+            );
         }
     }
 
     /// Codex records it once a turn, from the turn's start.
     fn first_token(&self, milliseconds: Num, recorder: &mut Recorder) {
-        let Some(turn) = self.thread.turn.filter(|_| milliseconds.whole().is_some()) else { return };
+        let Some(turn) = self.thread.turn.filter(|_| milliseconds.whole().is_some()) else {
+            return;
+        };
         let arrived = recorder[turn].start + milliseconds.time(MILLISECOND);
-        let spans =
-            recorder.threads[turn.thread].body.spans.iter_mut().rev().take_while(|span| span.kind != Kind::Turn);
-        if let Some(call) = spans.filter(|span| span.kind == Kind::Model).last().filter(|call| call.start <= arrived) {
+        let spans = recorder.threads[turn.thread]
+            .body
+            .spans
+            .iter_mut()
+            .rev()
+            .take_while(|span| span.kind != Kind::Turn);
+        if let Some(call) = spans
+            .filter(|span| span.kind == Kind::Model)
+            .last()
+            .filter(|call| call.start <= arrived)
+        {
             call.call_mut().first_token = Some(arrived - call.start);
         }
     }
@@ -218,11 +289,18 @@ impl Rollout {
     fn compacted(&mut self, summary: &str, time: u64, recorder: &mut Recorder) {
         let call = self.last_call.take();
         let start = call.map_or(time, |call| recorder[call].start);
-        let compaction = self.thread.open(Kind::Group, &format!("compaction-{time}"), "compaction", start, recorder);
+        let compaction = self.thread.open(
+            Kind::Group,
+            &format!("compaction-{time}"),
+            "compaction",
+            start,
+            recorder,
+        );
         recorder.say(compaction, Role::Context, summary);
         recorder.close(compaction, time);
         recorder.doubt(compaction, Timing::Inferred);
-        call.into_iter().for_each(|call| recorder[call].parent = recorder[compaction].id.clone());
+        call.into_iter()
+            .for_each(|call| recorder[call].parent = recorder[compaction].id.clone());
         self.thread.ready = time;
     }
 
@@ -233,12 +311,24 @@ impl Rollout {
                 thread.say(Role::Assistant, &item.content.text(), time, recorder)
             }
             "message" if item.role.0 == "developer" => {
-                recorder.say(thread.turn.unwrap_or(thread.root), Role::Context, &item.content.text());
+                recorder.say(
+                    thread.turn.unwrap_or(thread.root),
+                    Role::Context,
+                    &item.content.text(),
+                );
             }
-            "agent_message" => recorder.say(thread.turn.unwrap_or(thread.root), Role::Context, &item.content.text()),
+            "agent_message" => recorder.say(
+                thread.turn.unwrap_or(thread.root),
+                Role::Context,
+                &item.content.text(),
+            ),
             "reasoning" => thread.say(Role::Reasoning, &item.summary.text(), time, recorder),
-            "function_call" | "custom_tool_call" | "local_shell_call" => self.tool_call(item, time, recorder),
-            "function_call_output" | "custom_tool_call_output" => self.tool_output(item, time, recorder),
+            "function_call" | "custom_tool_call" | "local_shell_call" => {
+                self.tool_call(item, time, recorder)
+            }
+            "function_call_output" | "custom_tool_call_output" => {
+                self.tool_output(item, time, recorder)
+            }
             _ => {}
         }
     }
@@ -248,12 +338,22 @@ impl Rollout {
         thread.container = None;
         thread.response(time, recorder);
         thread.known.remove(&hash(&call.call_id));
-        let polled = || self.commands.get(&hash(&parse::<Obj<ToolData>>(&arguments).session_id)).copied();
+        let polled = || {
+            self.commands
+                .get(&hash(&parse::<Obj<ToolData>>(&arguments).session_id))
+                .copied()
+        };
         if let Some(command) = (call.name.0 == "write_stdin").then(polled).flatten() {
             thread.known.insert(hash(&call.call_id), command);
             return recorder.say(command, Role::Arguments, &arguments);
         }
-        let at = thread.tool(&call.call_id, first([&call.name, "shell"]), || arguments.into_owned(), time, recorder);
+        let at = thread.tool(
+            &call.call_id,
+            first([&call.name, "shell"]),
+            || arguments.into_owned(),
+            time,
+            recorder,
+        );
         // In code mode, `exec` runs a script that calls the real tools, and `wait` waits for it.
         if matches!(&*call.name, "exec" | "wait" | "write_stdin") {
             recorder[at].kind = Kind::Group;
@@ -264,24 +364,42 @@ impl Rollout {
     fn tool_output(&mut self, output: &Payload, time: u64, recorder: &mut Recorder) {
         let thread = &mut self.thread;
         (thread.ready, thread.container, self.last_call) = (time, None, None);
-        let Some(&tool) = thread.known.get(&hash(&output.call_id)) else { return };
+        let Some(&tool) = thread.known.get(&hash(&output.call_id)) else {
+            return;
+        };
         let text = output.output.text();
         // The lines before `Output:` are Codex's own, and hold ids and timings that differ on every run.
         let (status, printed) = text.split_once("\nOutput:\n").unwrap_or((&text, &text));
-        if thread.known.remove(&hash(("result", &recorder[tool].id))).is_none() {
+        if thread
+            .known
+            .remove(&hash(("result", &recorder[tool].id)))
+            .is_none()
+        {
             recorder.result(tool, printed);
         }
-        let after = |prefix| status.lines().take(6).find_map(|line: &str| line.strip_prefix(prefix));
+        let after = |prefix| {
+            status
+                .lines()
+                .take(6)
+                .find_map(|line: &str| line.strip_prefix(prefix))
+        };
         if let Some(id) = after("Process running with session ID ") {
             self.commands.insert(hash(id.trim()), tool);
             return recorder.extend(tool, time);
         }
         recorder.close(tool, time);
         let data: Obj<ToolData> = parse(&text);
-        let in_words =
-            after("Process exited with code ").or(after("Exit code: ")).and_then(|code| code.trim().parse().ok());
-        let in_json = parse::<Obj<ToolData>>(data.metadata.json()).exit_code.float().map(|code| code as i32);
-        in_words.or(in_json).into_iter().for_each(|code| recorder.exit(tool, code));
+        let in_words = after("Process exited with code ")
+            .or(after("Exit code: "))
+            .and_then(|code| code.trim().parse().ok());
+        let in_json = parse::<Obj<ToolData>>(data.metadata.json())
+            .exit_code
+            .float()
+            .map(|code| code as i32);
+        in_words
+            .or(in_json)
+            .into_iter()
+            .for_each(|code| recorder.exit(tool, code));
         let signs = [
             ("rejected by user", "declined"),
             ("aborted by user", "interrupted"),
@@ -290,7 +408,10 @@ impl Rollout {
             ("failed to parse function arguments", "invalid arguments"),
         ];
         let opening = &status[..status.floor_char_boundary(200)];
-        let code = signs.iter().find(|(sign, _)| opening.contains(sign) && !data.is_present).map(|(_, code)| *code);
+        let code = signs
+            .iter()
+            .find(|(sign, _)| opening.contains(sign) && !data.is_present)
+            .map(|(_, code)| *code);
         if code.is_some() || recorder[tool].failed() {
             recorder.fail(tool, code.unwrap_or_default(), printed);
         }

@@ -80,39 +80,74 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
     json.records(|record| {
         let line: Line = record.parse()?;
         if line.kind.0 == "session" {
-            session.replace(Session::new(&line, recorder)).into_iter().for_each(|ended| ended.end(recorder));
+            session
+                .replace(Session::new(&line, recorder))
+                .into_iter()
+                .for_each(|ended| ended.end(recorder));
             return Ok(());
         }
-        session.get_or_insert_with(|| Session::new(&line, recorder)).event(&line, recorder);
+        session
+            .get_or_insert_with(|| Session::new(&line, recorder))
+            .event(&line, recorder);
         Ok(())
     });
-    session.into_iter().for_each(|session| session.end(recorder));
+    session
+        .into_iter()
+        .for_each(|session| session.end(recorder));
 }
 
 impl Session {
     /// From the header or, in a log that has lost it, from the first event.
     fn new(header: &Line, recorder: &mut Recorder) -> Self {
         let created = header.time.time(MILLISECOND);
-        let root =
-            recorder.session(first([&header.id, &format!("session-{:016x}", hash((created, header.seq.whole())))]));
+        let root = recorder.session(first([
+            &header.id,
+            &format!("session-{:016x}", hash((created, header.seq.whole()))),
+        ]));
         (recorder[root].start, recorder[root].end) = (created, created);
         recorder.set_folder(&header.cwd);
-        let (version, parent) = (header.version.ordinal(), recorder.name(&header.parent_session));
+        let (version, parent) = (
+            header.version.ordinal(),
+            recorder.name(&header.parent_session),
+        );
         if version > NEWEST_VERSION {
             recorder.warn(root, WarningKind::NewerVersion, &format!("v{version}"));
         }
         let file = recorder.source.name.rsplit('/').next().unwrap_or_default();
-        let is_in_place = file.strip_suffix(".zstd").unwrap_or(file).strip_suffix(".jsonl").is_some_and(|stem| {
-            stem == "session" || stem.strip_prefix("session.v").is_some_and(|number| number.parse::<u32>().is_ok())
-        });
+        let is_in_place = file
+            .strip_suffix(".zstd")
+            .unwrap_or(file)
+            .strip_suffix(".jsonl")
+            .is_some_and(|stem| {
+                stem == "session"
+                    || stem
+                        .strip_prefix("session.v")
+                        .is_some_and(|number| number.parse::<u32>().is_ok())
+            });
         let (head, is_subagent) = (recorder.head(root), header.origin.0 == "subagent");
         head.edition = Some(version);
-        head.place = if is_in_place { Place::SessionFolder } else { Place::Anywhere };
-        *(if is_subagent { &mut head.parent } else { &mut head.about.forked_from }) = parent;
+        head.place = if is_in_place {
+            Place::SessionFolder
+        } else {
+            Place::Anywhere
+        };
+        *(if is_subagent {
+            &mut head.parent
+        } else {
+            &mut head.about.forked_from
+        }) = parent;
         Self {
             root,
-            prefix: if is_subagent { format!("{:08x}-", hash(&header.id) as u32) } else { String::new() },
-            own_from: if header.is_seeded.is_true() { u64::MAX } else { header.seed_length.whole().unwrap_or(0) },
+            prefix: if is_subagent {
+                format!("{:08x}-", hash(&header.id) as u32)
+            } else {
+                String::new()
+            },
+            own_from: if header.is_seeded.is_true() {
+                u64::MAX
+            } else {
+                header.seed_length.whole().unwrap_or(0)
+            },
             model: Text::default(),
             provider: Text::default(),
             system_prompt: 0,
@@ -131,15 +166,18 @@ impl Session {
     }
 
     fn event(&mut self, line: &Line, recorder: &mut Recorder) {
-        let (kind, time) = (line.kind.replace("compact/", "compaction/"), line.time.time(MILLISECOND));
+        let (kind, time) = (
+            line.kind.replace("compact/", "compaction/"),
+            line.time.time(MILLISECOND),
+        );
         let is_own = line.seq.whole().unwrap_or(0) >= self.own_from;
         let data = &line.data;
         match &*kind {
             "request/header" => {
                 self.model = recorder.name(&data.header.config.model);
                 self.provider = recorder.name(&data.header.config.provider);
-                let is_new =
-                    std::mem::replace(&mut self.system_prompt, hash(&data.header.system)) != self.system_prompt;
+                let is_new = std::mem::replace(&mut self.system_prompt, hash(&data.header.system))
+                    != self.system_prompt;
                 if is_own && is_new {
                     recorder.say(self.root, Role::System, &data.header.system);
                 }
@@ -151,20 +189,25 @@ impl Session {
             }
             // A replacement rewrites history for the model; nothing new happened.
             _ if !is_own || line.surface_op.json().contains("replace") => {}
-            _ if kind.ends_with("-chunks") => {
-                self.packed(first_piece(&data.texts, &data.name, &data.dt, time), recorder)
-            }
+            _ if kind.ends_with("-chunks") => self.packed(
+                first_piece(&data.texts, &data.name, &data.dt, time),
+                recorder,
+            ),
             _ => {
                 let id = format!("{}seq-{}", self.prefix, line.seq.whole().unwrap_or(0));
                 self.activity(&kind, &id, data, time, recorder);
-                self.open.turn.into_iter().for_each(|turn| recorder.extend(turn, time));
+                self.open
+                    .turn
+                    .into_iter()
+                    .for_each(|turn| recorder.extend(turn, time));
             }
         }
     }
 
     fn activity(&mut self, kind: &str, id: &str, data: &Data, time: u64, recorder: &mut Recorder) {
-        let close =
-            |open: &mut Option<At>, recorder: &mut Recorder| open.take().inspect(|&at| recorder.close(at, time));
+        let close = |open: &mut Option<At>, recorder: &mut Recorder| {
+            open.take().inspect(|&at| recorder.close(at, time))
+        };
         match kind {
             "turn/start" => {
                 let turn = recorder.open(
@@ -175,12 +218,27 @@ impl Session {
                     time,
                 );
                 recorder[turn].turn = data.turn.ordinal();
-                self.open = Open { turn: Some(turn), title_call: self.open.title_call, ..Open::default() };
+                self.open = Open {
+                    turn: Some(turn),
+                    title_call: self.open.title_call,
+                    ..Open::default()
+                };
             }
             "turn/end" => self.end_turn(&data.reason, time, recorder),
             "step/start" => {
-                let id = format!("{}turn-{}-step-{}", self.prefix, data.turn.ordinal(), data.step.ordinal());
-                let step = recorder.open(self.open.turn.unwrap_or(self.root), Kind::Step, &id, "step", time);
+                let id = format!(
+                    "{}turn-{}-step-{}",
+                    self.prefix,
+                    data.turn.ordinal(),
+                    data.step.ordinal()
+                );
+                let step = recorder.open(
+                    self.open.turn.unwrap_or(self.root),
+                    Kind::Step,
+                    &id,
+                    "step",
+                    time,
+                );
                 recorder[step].step = data.step.ordinal();
                 (self.open.step, self.open.due) = (Some(step), Some((step, time)));
                 (self.open.request, self.open.attempts) = (None, 0);
@@ -203,37 +261,57 @@ impl Session {
             "assistant/message" | "assistant/attempt" => self.answer(data, time, recorder),
             "llm/retry" => {
                 self.break_off(&data.failure.code, &data.failure.message, time, recorder);
-                self.open.wait = Some(recorder.open(self.parent(), Kind::Wait, id, "retry wait", time));
+                self.open.wait =
+                    Some(recorder.open(self.parent(), Kind::Wait, id, "retry wait", time));
             }
             "llm/retry-started" => {
                 close(&mut self.open.wait, recorder);
                 self.open.due = Some((self.parent(), time));
             }
-            "approval/asked" => self.open.wait = Some(recorder.open(self.parent(), Kind::Wait, id, "approval", time)),
+            "approval/asked" => {
+                self.open.wait =
+                    Some(recorder.open(self.parent(), Kind::Wait, id, "approval", time))
+            }
             "approval/decided" => drop(close(&mut self.open.wait, recorder)),
             "tool/call" | "tool/ptc-dispatch-start" | "tool/code-dispatch-start" => {
                 self.tool_call(data, time, recorder)
             }
-            "tool/result" | "tool/ptc-dispatch" | "tool/code-dispatch" => self.tool_result(data, time, recorder),
+            "tool/result" | "tool/ptc-dispatch" | "tool/code-dispatch" => {
+                self.tool_result(data, time, recorder)
+            }
             "compaction/start" => {
-                self.open.compaction = Some(recorder.open(self.parent(), Kind::Group, id, "compaction", time))
+                self.open.compaction =
+                    Some(recorder.open(self.parent(), Kind::Group, id, "compaction", time))
             }
             "compaction/summary" if data.llm_stream_call.is_true() || data.usage.is_present => {
                 let parent = self.open.compaction.unwrap_or(self.parent());
-                let start = self.open.compaction.map_or(time, |compaction| recorder[compaction].start);
-                let call = self.side_call(parent, id, [&data.provider, &data.model], start, recorder);
+                let start = self
+                    .open
+                    .compaction
+                    .map_or(time, |compaction| recorder[compaction].start);
+                let call =
+                    self.side_call(parent, id, [&data.provider, &data.model], start, recorder);
                 recorder[call].call_mut().reported = data.usage.reported();
                 recorder.say(call, Role::Assistant, &data.summary.text());
                 recorder.close(call, time);
             }
             "compaction/end" => {
-                if let Some(at) = close(&mut self.open.compaction, recorder).filter(|_| !data.error.json().is_empty()) {
+                if let Some(at) = close(&mut self.open.compaction, recorder)
+                    .filter(|_| !data.error.json().is_empty())
+                {
                     recorder.fail_with_text(at, "", &data.error.text());
                 }
                 // After an overflow, the step asks again with no retry event.
-                let asks_again =
-                    self.open.due.is_some() || self.open.request.is_some_and(|last| recorder[last].failed());
-                self.open.due = self.open.step.filter(|_| asks_again).map(|step| (step, time));
+                let asks_again = self.open.due.is_some()
+                    || self
+                        .open
+                        .request
+                        .is_some_and(|last| recorder[last].failed());
+                self.open.due = self
+                    .open
+                    .step
+                    .filter(|_| asks_again)
+                    .map(|step| (step, time));
             }
             "session/title-llm-request" | "web/deepseek-search-llm-request" => {
                 let is_title = kind.starts_with("session");
@@ -241,12 +319,19 @@ impl Session {
                 let call = self.side_call(
                     parent,
                     id,
-                    [&data.route.provider, first([&data.route.model, &data.model])],
+                    [
+                        &data.route.provider,
+                        first([&data.route.model, &data.model]),
+                    ],
                     time,
                     recorder,
                 );
                 let label = Text::from(if is_title { "title" } else { "web search" });
-                (recorder[call].label, recorder[call].aside, recorder[call].unfinished) = (label, true, false);
+                (
+                    recorder[call].label,
+                    recorder[call].aside,
+                    recorder[call].unfinished,
+                ) = (label, true, false);
                 recorder.doubt(call, Timing::Unknown);
                 self.open.title_call = is_title.then_some(call).or(self.open.title_call);
             }
@@ -263,7 +348,9 @@ impl Session {
                 recorder.alias(self.root, &data.label);
                 recorder.aim(self.root, &data.label);
             }
-            _ if kind.split_once('/').is_some_and(|(family, _)| BOOKKEEPING.contains(&family)) => {}
+            _ if kind
+                .split_once('/')
+                .is_some_and(|(family, _)| BOOKKEEPING.contains(&family)) => {}
             _ => recorder.warn(self.root, WarningKind::UnknownRecord, kind),
         }
     }
@@ -282,10 +369,20 @@ impl Session {
             _ => {}
         }
         recorder.close(turn, time);
-        self.open = Open { title_call: self.open.title_call, ..Open::default() };
+        self.open = Open {
+            title_call: self.open.title_call,
+            ..Open::default()
+        };
     }
 
-    fn side_call(&self, parent: At, id: &str, [provider, model]: [&str; 2], start: u64, recorder: &mut Recorder) -> At {
+    fn side_call(
+        &self,
+        parent: At,
+        id: &str,
+        [provider, model]: [&str; 2],
+        start: u64,
+        recorder: &mut Recorder,
+    ) -> At {
         let call = recorder.model_call(parent, id, &recorder.name(model), start);
         recorder[call].call_mut().provider = recorder.name(provider);
         call
@@ -320,7 +417,9 @@ impl Session {
     }
 
     fn packed(&mut self, first_piece: Option<u64>, recorder: &mut Recorder) {
-        first_piece.into_iter().for_each(|time| self.token(time, recorder));
+        first_piece
+            .into_iter()
+            .for_each(|time| self.token(time, recorder));
     }
 
     fn chunk(&mut self, chunk: &Chunk, time: u64, recorder: &mut Recorder) {
@@ -344,34 +443,66 @@ impl Session {
 
     /// From format 2 on, a message or attempt holds its own stream. Before that, it follows its chunks.
     fn answer(&mut self, data: &Data, time: u64, recorder: &mut Recorder) {
-        let streamed_before = self.open.request.filter(|_| data.stream.is_empty() && self.open.due.is_none());
+        let streamed_before = self
+            .open
+            .request
+            .filter(|_| data.stream.is_empty() && self.open.due.is_none());
         let at = streamed_before.unwrap_or_else(|| self.request(time, recorder));
         for item in data.stream.iter() {
             let time = item.time.time(MILLISECOND);
             match () {
                 () if self.open.streaming.is_none() => break,
                 () if item.chunk.is_present => self.chunk(&item.chunk, time, recorder),
-                () => self.packed(first_piece(&item.texts, &item.name, &item.dt, time), recorder),
+                () => self.packed(
+                    first_piece(&item.texts, &item.name, &item.dt, time),
+                    recorder,
+                ),
             }
         }
         let has_message = data.message.is_present || !data.content.0.is_empty();
         if data.interrupted.is_true() || !has_message {
             self.break_off("interrupted", "", time, recorder);
         }
-        self.open.streaming.take().into_iter().for_each(|at| recorder.close(at, time));
+        self.open
+            .streaming
+            .take()
+            .into_iter()
+            .for_each(|at| recorder.close(at, time));
         let answered = recorder.name(&data.message.source.model);
         let call = recorder[at].call_mut();
         (call.answered, call.reported) = (answered, data.usage.reported().or(call.reported));
-        for piece in data.message.content.spoken(Role::Assistant).chain(data.content.spoken(Role::Assistant)) {
+        for piece in data
+            .message
+            .content
+            .spoken(Role::Assistant)
+            .chain(data.content.spoken(Role::Assistant))
+        {
             recorder.piece(at, &piece);
         }
     }
 
     fn tool_call(&mut self, data: &Data, time: u64, recorder: &mut Recorder) {
-        let id = first([&data.sub_call_id, &data.call_id, &data.message.source.call_id]);
-        let parent = self.open.tools.get(&hash(&data.parent_call_id)).filter(|_| !data.parent_call_id.is_empty());
-        let (parent, arguments) = (parent.copied().unwrap_or(self.parent()), data.arguments.text());
-        let tool = recorder.tool_call(parent, &format!("{}{id}", self.prefix), &data.name, &arguments, time);
+        let id = first([
+            &data.sub_call_id,
+            &data.call_id,
+            &data.message.source.call_id,
+        ]);
+        let parent = self
+            .open
+            .tools
+            .get(&hash(&data.parent_call_id))
+            .filter(|_| !data.parent_call_id.is_empty());
+        let (parent, arguments) = (
+            parent.copied().unwrap_or(self.parent()),
+            data.arguments.text(),
+        );
+        let tool = recorder.tool_call(
+            parent,
+            &format!("{}{id}", self.prefix),
+            &data.name,
+            &arguments,
+            time,
+        );
         if data.name.starts_with("subagent") {
             recorder.launch(tool, &parse::<Obj<Delegation>>(&arguments).description);
         }
@@ -379,22 +510,39 @@ impl Session {
     }
 
     fn tool_result(&mut self, data: &Data, time: u64, recorder: &mut Recorder) {
-        let key = hash(first([&data.sub_call_id, &data.call_id, &data.message.source.call_id]));
+        let key = hash(first([
+            &data.sub_call_id,
+            &data.call_id,
+            &data.message.source.call_id,
+        ]));
         // Crash repair writes a result for a call that never started. A fork can begin with the end of its parent's.
         if !self.open.tools.contains_key(&key) && self.open.step.is_some() {
             self.tool_call(data, time, recorder);
         }
-        let Some(tool) = self.open.tools.remove(&key) else { return };
-        let content = if data.message.is_present { &data.message.content } else { &data.content };
+        let Some(tool) = self.open.tools.remove(&key) else {
+            return;
+        };
+        let content = if data.message.is_present {
+            &data.message.content
+        } else {
+            &data.content
+        };
         let text = content.text();
         recorder.result(tool, &text);
         recorder.close(tool, time);
         // A command that fails is not flagged; only its text says so.
-        let exit_code =
-            text.trim_end().strip_suffix(']').and_then(|text| text.rsplit_once("[exit code: ")?.1.parse().ok());
-        exit_code.into_iter().for_each(|code| recorder.exit(tool, code));
+        let exit_code = text
+            .trim_end()
+            .strip_suffix(']')
+            .and_then(|text| text.rsplit_once("[exit code: ")?.1.parse().ok());
+        exit_code
+            .into_iter()
+            .for_each(|code| recorder.exit(tool, code));
         let is_flagged = data.is_error.is_true() || data.message.is_error.is_true();
-        if is_flagged || content.0.iter().any(|block| block.is_error.is_true()) || recorder[tool].failed() {
+        if is_flagged
+            || content.0.iter().any(|block| block.is_error.is_true())
+            || recorder[tool].failed()
+        {
             recorder.fail(tool, &parse::<Obj<Error>>(data.error.json()).code, &text);
         }
     }
@@ -402,6 +550,13 @@ impl Session {
 
 /// When the first piece of a packed run that says anything came. `gaps` are between neighbours.
 fn first_piece(pieces: &[Str], tool_name: &str, gaps: &[Num], start: u64) -> Option<u64> {
-    let index = pieces.iter().position(|piece| !piece.is_empty() || !tool_name.is_empty())?;
-    Some(gaps.iter().take(index).map(|gap| gap.time(MILLISECOND)).fold(start, u64::saturating_add))
+    let index = pieces
+        .iter()
+        .position(|piece| !piece.is_empty() || !tool_name.is_empty())?;
+    Some(
+        gaps.iter()
+            .take(index)
+            .map(|gap| gap.time(MILLISECOND))
+            .fold(start, u64::saturating_add),
+    )
 }

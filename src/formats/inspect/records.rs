@@ -127,8 +127,13 @@ impl Usage {
             ..Reported::default()
         };
         // Until early 2026, some providers' input included the cache. The total tells.
-        let includes_cache = self.total_tokens.whole() == Some(reported.input.or_zero() + reported.output.or_zero());
-        if includes_cache { reported } else { reported.with_cache_added() }
+        let includes_cache =
+            self.total_tokens.whole() == Some(reported.input.or_zero() + reported.output.or_zero());
+        if includes_cache {
+            reported
+        } else {
+            reported.with_cache_added()
+        }
     }
 }
 
@@ -136,7 +141,11 @@ impl Score<'_> {
     /// A letter, a number, a boolean, or the first of an object's values. NaN and lists give none.
     pub fn number(&self) -> Option<f64> {
         let named: BTreeMap<String, Raw> = parse(self.value.json());
-        let value = named.get("value").or(named.values().next()).unwrap_or(&self.value).text();
+        let value = named
+            .get("value")
+            .or(named.values().next())
+            .unwrap_or(&self.value)
+            .text();
         match &*value {
             "P" => Some(0.5),
             "N" => Some(0.0),

@@ -38,7 +38,11 @@ struct Values<T> {
 impl<'de: 'a, 'a> Lenient<'de> for Attributes<'a> {
     fn from_list<A: SeqAccess<'de>>(mut items: A) -> Result<Self, A::Error> {
         let mut pairs = Vec::with_capacity(16);
-        while let Some(Obj { fields: KeyValue { key, value }, .. }) = items.next_element()? {
+        while let Some(Obj {
+            fields: KeyValue { key, value },
+            ..
+        }) = items.next_element()?
+        {
             pairs.push((key.0, value.text));
         }
         Ok(Self(pairs))
@@ -57,29 +61,57 @@ impl<'de: 'a, 'a> Lenient<'de> for Attributes<'a> {
 
 impl<'de: 'a, 'a> Lenient<'de> for AnyValue<'a> {
     fn from_text(text: Cow<'de, str>) -> Self {
-        Self { text, is_json: false }
+        Self {
+            text,
+            is_json: false,
+        }
     }
 
     fn from_number(number: Num) -> Self {
-        Self { text: Str::from_number(number).0, is_json: true }
+        Self {
+            text: Str::from_number(number).0,
+            is_json: true,
+        }
     }
 
     fn from_bool(value: bool) -> Self {
-        Self { text: Str::from_bool(value).0, is_json: true }
+        Self {
+            text: Str::from_bool(value).0,
+            is_json: true,
+        }
     }
 
     fn from_object<A: MapAccess<'de>>(mut fields: A) -> Result<Self, A::Error> {
         let mut value = Self::default();
         while let Some(kind) = fields.next_key::<Str>()? {
-            let structured = |json: Value| Self { text: json.to_string().into(), is_json: true };
+            let structured = |json: Value| Self {
+                text: json.to_string().into(),
+                is_json: true,
+            };
             value = if kind.starts_with("array") {
-                structured(fields.next_value::<Obj<Values<Self>>>()?.values.iter().map(Self::json).collect())
+                structured(
+                    fields
+                        .next_value::<Obj<Values<Self>>>()?
+                        .values
+                        .iter()
+                        .map(Self::json)
+                        .collect(),
+                )
             } else if kind.starts_with("kvlist") {
                 let pairs = fields.next_value::<Obj<Values<KeyValue>>>()?;
-                structured(pairs.values.iter().map(|pair| (&*pair.key, pair.value.json())).collect())
+                structured(
+                    pairs
+                        .values
+                        .iter()
+                        .map(|pair| (&*pair.key, pair.value.json()))
+                        .collect(),
+                )
             } else {
                 let scalar: Self = fields.next_value()?;
-                Self { is_json: scalar.is_json || kind.starts_with("int"), ..scalar }
+                Self {
+                    is_json: scalar.is_json || kind.starts_with("int"),
+                    ..scalar
+                }
             };
         }
         Ok(value)
@@ -88,18 +120,28 @@ impl<'de: 'a, 'a> Lenient<'de> for AnyValue<'a> {
 
 impl AnyValue<'_> {
     fn json(&self) -> Value {
-        if self.is_json { parse(&self.text) } else { self.text.as_ref().into() }
+        if self.is_json {
+            parse(&self.text)
+        } else {
+            self.text.as_ref().into()
+        }
     }
 }
 
 impl Attributes<'_> {
     pub fn get(&self, key: &str) -> &str {
-        self.0.iter().find(|(known, _)| known == key).map_or("", |(_, value)| value)
+        self.0
+            .iter()
+            .find(|(known, _)| known == key)
+            .map_or("", |(_, value)| value)
     }
 
     pub fn into_owned(self) -> Attributes<'static> {
         Attributes(
-            self.0.into_iter().map(|(key, value)| (key.into_owned().into(), value.into_owned().into())).collect(),
+            self.0
+                .into_iter()
+                .map(|(key, value)| (key.into_owned().into(), value.into_owned().into()))
+                .collect(),
         )
     }
 }

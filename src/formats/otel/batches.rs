@@ -58,8 +58,15 @@ pub struct Batches<'w, 'a> {
 }
 
 /// Gives `cut` somewhere to push spans, and leaves their fragments in the recorder. Returns the spans that were bad.
-pub fn run<'a>(recorder: &mut Recorder<'a>, decode: Decode, cut: impl FnOnce(&mut Batches<'_, 'a>)) -> Faults {
-    let (done, in_flight) = (Mutex::new(Vec::<(usize, Harvest, Faults)>::new()), AtomicUsize::new(0));
+pub fn run<'a>(
+    recorder: &mut Recorder<'a>,
+    decode: Decode,
+    cut: impl FnOnce(&mut Batches<'_, 'a>),
+) -> Faults {
+    let (done, in_flight) = (
+        Mutex::new(Vec::<(usize, Harvest, Faults)>::new()),
+        AtomicUsize::new(0),
+    );
     let (last, mut faults, late_names) = rayon::in_place_scope(|scope| {
         let (done, in_flight, mut sent) = (&done, &in_flight, 0);
         let mut hand_over = |mut recorder: Recorder<'a>, batch: Batch| {
@@ -71,15 +78,29 @@ pub fn run<'a>(recorder: &mut Recorder<'a>, decode: Decode, cut: impl FnOnce(&mu
                 lock(done).push((number, harvest, faults));
                 in_flight.fetch_sub(1, Ordering::Relaxed);
             };
-            let is_busy = in_flight.fetch_add(1, Ordering::Relaxed) >= 2 * rayon::current_num_threads() - 1;
-            if is_busy { work() } else { scope.spawn(|_| work()) }
+            let is_busy =
+                in_flight.fetch_add(1, Ordering::Relaxed) >= 2 * rayon::current_num_threads() - 1;
+            if is_busy {
+                work()
+            } else {
+                scope.spawn(|_| work())
+            }
         };
         let (batch, faults, late_names) = Default::default();
         let recorder = recorder.sibling();
-        let mut batches =
-            Batches { batch, current: None, recorder, hand_over: &mut hand_over, decode, faults, late_names };
+        let mut batches = Batches {
+            batch,
+            current: None,
+            recorder,
+            hand_over: &mut hand_over,
+            decode,
+            faults,
+            late_names,
+        };
         cut(&mut batches);
-        batches.faults.extend(batches.batch.record(&mut batches.recorder, decode));
+        batches
+            .faults
+            .extend(batches.batch.record(&mut batches.recorder, decode));
         (batches.recorder, batches.faults, batches.late_names)
     });
     *recorder = last;
@@ -89,10 +110,20 @@ pub fn run<'a>(recorder: &mut Recorder<'a>, decode: Decode, cut: impl FnOnce(&mu
         recorder.harvest.absorb(harvest);
         faults.extend(more);
     }
-    let names: Map<_, _> = late_names.iter().map(|(stand_in, id)| (&**stand_in, recorder.name(id))).collect();
-    let earlier = recorder.harvest.fragments.iter_mut().map(|fragment| &mut fragment.head);
+    let names: Map<_, _> = late_names
+        .iter()
+        .map(|(stand_in, id)| (&**stand_in, recorder.name(id)))
+        .collect();
+    let earlier = recorder
+        .harvest
+        .fragments
+        .iter_mut()
+        .map(|fragment| &mut fragment.head);
     for head in earlier.chain(recorder.threads.iter_mut().map(|thread| &mut thread.head)) {
-        names.get(&*head.thread).into_iter().for_each(|id| head.thread = id.clone());
+        names
+            .get(&*head.thread)
+            .into_iter()
+            .for_each(|id| head.thread = id.clone());
     }
     faults
 }
@@ -100,13 +131,20 @@ pub fn run<'a>(recorder: &mut Recorder<'a>, decode: Decode, cut: impl FnOnce(&mu
 impl Around {
     /// The id for spans that name no trace of their own.
     pub fn trace_id(&self) -> String {
-        if self.trace.is_empty() { format!("{:016x}", self.stand_in) } else { self.trace.clone() }
+        if self.trace.is_empty() {
+            format!("{:016x}", self.stand_in)
+        } else {
+            self.trace.clone()
+        }
     }
 }
 
 impl Batches<'_, '_> {
     pub fn enter(&mut self) {
-        self.batch.around.push(Around { outer: self.current, ..Around::default() });
+        self.batch.around.push(Around {
+            outer: self.current,
+            ..Around::default()
+        });
         self.current = Some(self.batch.around.len() - 1);
     }
 
@@ -136,14 +174,26 @@ impl Batches<'_, '_> {
     pub fn push(&mut self, span: &[u8], line: u64) {
         if self.around().stand_in == 0 {
             // Spans hold their times, so the first one tells traces apart, whatever the file's layout.
-            let compact = span.iter().take(4096).filter(|byte| !byte.is_ascii_whitespace()).take(1024);
+            let compact = span
+                .iter()
+                .take(4096)
+                .filter(|byte| !byte.is_ascii_whitespace())
+                .take(1024);
             self.around().stand_in = hash(compact.copied().collect::<Vec<_>>());
         }
         let start = self.batch.bytes.len();
         self.batch.bytes.extend_from_slice(span);
-        self.batch.spans.push((start..start + span.len(), line, self.current));
+        self.batch
+            .spans
+            .push((start..start + span.len(), line, self.current));
         let has_enough = self.batch.spans.len() >= ENOUGH.0;
-        if self.batch.bytes.len() >= if has_enough { WHOLE_TRACE_BYTES } else { MOST_BYTES } {
+        if self.batch.bytes.len()
+            >= if has_enough {
+                WHOLE_TRACE_BYTES
+            } else {
+                MOST_BYTES
+            }
+        {
             self.flush(has_enough);
         }
     }
@@ -151,35 +201,50 @@ impl Batches<'_, '_> {
     fn flush(&mut self, to_another_core: bool) {
         let mut open: Vec<_> = self.batch.outwards(self.current).cloned().collect();
         open.reverse();
-        open.iter_mut().enumerate().for_each(|(index, around)| around.outer = index.checked_sub(1));
+        open.iter_mut()
+            .enumerate()
+            .for_each(|(index, around)| around.outer = index.checked_sub(1));
         self.current = open.len().checked_sub(1);
-        let batch = std::mem::replace(&mut self.batch, Batch { around: open, ..Batch::default() });
+        let batch = std::mem::replace(
+            &mut self.batch,
+            Batch {
+                around: open,
+                ..Batch::default()
+            },
+        );
         if to_another_core {
             let fresh = self.recorder.sibling();
             (self.hand_over)(std::mem::replace(&mut self.recorder, fresh), batch);
         } else {
-            self.faults.extend(batch.record(&mut self.recorder, self.decode));
+            self.faults
+                .extend(batch.record(&mut self.recorder, self.decode));
         }
     }
 }
 
 impl Batch {
     fn outwards(&self, innermost: Option<usize>) -> impl Iterator<Item = &Around> {
-        std::iter::successors(innermost, |&index| self.around[index].outer).map(|index| &self.around[index])
+        std::iter::successors(innermost, |&index| self.around[index].outer)
+            .map(|index| &self.around[index])
     }
 
     fn record(&self, recorder: &mut Recorder, decode: Decode) -> Faults {
         let (mut faults, nothing) = (Vec::new(), Around::default());
         for (range, line, around) in &self.spans {
             let inner = self.outwards(*around).next().unwrap_or(&nothing);
-            let resource =
-                self.outwards(*around).map(|around| &around.resource).find(|resource| !resource.0.is_empty());
+            let resource = self
+                .outwards(*around)
+                .map(|around| &around.resource)
+                .find(|resource| !resource.0.is_empty());
             let mut is_span = true;
-            let mut record =
-                |raw: RawSpan| is_span = span::record(raw, inner, resource.unwrap_or(&nothing.resource), recorder);
+            let mut record = |raw: RawSpan| {
+                is_span = span::record(raw, inner, resource.unwrap_or(&nothing.resource), recorder)
+            };
             let fault = decode(&self.bytes[range.clone()], &mut record).err();
             faults.extend(
-                fault.or((!is_span).then(|| "a span with no id and no time".into())).map(|cause| (*line, cause)),
+                fault
+                    .or((!is_span).then(|| "a span with no id and no time".into()))
+                    .map(|cause| (*line, cause)),
             );
         }
         faults

@@ -26,9 +26,19 @@ pub fn record(at: At, facts: &mut Facts, events: &[Obj<Event>], recorder: &mut R
         Kind::Tool => {
             let is_wrapped = facts.key(Fact::Arguments) == "traceloop.entity.input";
             let arguments = facts.take(Fact::Arguments);
-            let call: PythonCall = if is_wrapped { parse(arguments) } else { PythonCall::default() };
-            recorder
-                .arguments(at, if call.args.is_empty() { first([call.kwargs.json(), arguments]) } else { arguments });
+            let call: PythonCall = if is_wrapped {
+                parse(arguments)
+            } else {
+                PythonCall::default()
+            };
+            recorder.arguments(
+                at,
+                if call.args.is_empty() {
+                    first([call.kwargs.json(), arguments])
+                } else {
+                    arguments
+                },
+            );
             return recorder.result(at, &unquoted(facts.take(Fact::Result)));
         }
         // The raw request holds the whole history once more.
@@ -54,25 +64,49 @@ fn unquoted(text: &str) -> Cow<'_, str> {
 /// Returns whether the span has any.
 fn messages(at: At, facts: &mut Facts, events: &[Obj<Event>], recorder: &mut Recorder) -> bool {
     let system: Content = parsed(facts, Fact::SystemPrompt);
-    let (sent, received): (List<Obj<Message>>, List<Obj<Message>>) =
-        (parsed(facts, Fact::InputMessages), parsed(facts, Fact::OutputMessages));
+    let (sent, received): (List<Obj<Message>>, List<Obj<Message>>) = (
+        parsed(facts, Fact::InputMessages),
+        parsed(facts, Fact::OutputMessages),
+    );
     let tool_calls: Content = parsed(facts, Fact::OutputToolCalls);
 
-    let mut history: Vec<_> =
-        system.pieces(Role::System).chain(sent.iter().flat_map(|m| m.pieces(Role::User))).collect();
-    let mut answer: Vec<_> = received.iter().flat_map(|message| message.pieces(Role::Assistant)).collect();
+    let mut history: Vec<_> = system
+        .pieces(Role::System)
+        .chain(sent.iter().flat_map(|m| m.pieces(Role::User)))
+        .collect();
+    let mut answer: Vec<_> = received
+        .iter()
+        .flat_map(|message| message.pieces(Role::Assistant))
+        .collect();
     if recorder[at].kind == Kind::Model {
-        let spelled_history = spelled_out(facts, ["llm.input_messages.", "gen_ai.prompt."], Role::User);
-        let spelled_answer = spelled_out(facts, ["llm.output_messages.", "gen_ai.completion."], Role::Assistant);
-        history.extend(if sent.is_empty() { spelled_history } else { Vec::new() });
-        answer.extend(if received.is_empty() { spelled_answer } else { Vec::new() });
+        let spelled_history =
+            spelled_out(facts, ["llm.input_messages.", "gen_ai.prompt."], Role::User);
+        let spelled_answer = spelled_out(
+            facts,
+            ["llm.output_messages.", "gen_ai.completion."],
+            Role::Assistant,
+        );
+        history.extend(if sent.is_empty() {
+            spelled_history
+        } else {
+            Vec::new()
+        });
+        answer.extend(if received.is_empty() {
+            spelled_answer
+        } else {
+            Vec::new()
+        });
         if history.is_empty() {
             history.extend(events.iter().filter_map(message_event));
         }
     }
     if answer.is_empty() {
         let text = Some(facts.take(Fact::OutputText)).filter(|text| !text.is_empty());
-        answer.extend(text.map(|text| Piece::new(Role::Assistant, text)).into_iter().chain(tool_calls.tool_calls()));
+        answer.extend(
+            text.map(|text| Piece::new(Role::Assistant, text))
+                .into_iter()
+                .chain(tool_calls.tool_calls()),
+        );
     }
     recorder.history(at, &history);
     answer.iter().for_each(|piece| recorder.answer(at, piece));
@@ -88,8 +122,12 @@ fn parsed<'s, T: Deserialize<'s> + Default>(facts: &mut Facts<'s>, fact: Fact) -
 
 /// Early conventions sent each message as an event, such as `gen_ai.user.message`.
 fn message_event<'e>(event: &'e Obj<Event>) -> Option<Piece<'e>> {
-    let speaker = event.name.strip_prefix("gen_ai.")?.strip_suffix(".message")?;
-    Some(Piece::new(role(speaker), event.attributes.get("content"))).filter(|piece| !piece.text.is_empty())
+    let speaker = event
+        .name
+        .strip_prefix("gen_ai.")?
+        .strip_suffix(".message")?;
+    Some(Piece::new(role(speaker), event.attributes.get("content")))
+        .filter(|piece| !piece.text.is_empty())
 }
 
 #[derive(Default)]
@@ -101,35 +139,62 @@ struct Spelled<'s> {
 }
 
 /// Messages in keys such as `llm.input_messages.2.message.tool_calls.0.tool_call.function.name`.
-fn spelled_out<'s>(facts: &mut Facts<'s>, prefixes: [&str; 2], unless_named: Role) -> Vec<Piece<'s>> {
+fn spelled_out<'s>(
+    facts: &mut Facts<'s>,
+    prefixes: [&str; 2],
+    unless_named: Role,
+) -> Vec<Piece<'s>> {
     fn numbered(key: &str) -> Option<(usize, &str)> {
-        key.split_once('.').and_then(|(number, rest)| Some((number.parse().ok()?, rest)))
+        key.split_once('.')
+            .and_then(|(number, rest)| Some((number.parse().ok()?, rest)))
     }
     let mut messages = BTreeMap::<usize, Spelled>::new();
     for ((key, value), shown) in facts.attributes.iter().zip(&mut facts.shown) {
-        let Some((number, field)) = prefixes.iter().find_map(|prefix| numbered(key.strip_prefix(prefix)?)) else {
+        let Some((number, field)) = prefixes
+            .iter()
+            .find_map(|prefix| numbered(key.strip_prefix(prefix)?))
+        else {
             continue;
         };
-        let (message, field) = (messages.entry(number).or_default(), field.strip_prefix("message.").unwrap_or(field));
-        let listed = field.split_once('.').and_then(|(list, rest)| Some((list, numbered(rest)?)));
+        let (message, field) = (
+            messages.entry(number).or_default(),
+            field.strip_prefix("message.").unwrap_or(field),
+        );
+        let listed = field
+            .split_once('.')
+            .and_then(|(list, rest)| Some((list, numbered(rest)?)));
         *shown = true;
         match (field, listed) {
             ("role", _) => message.role = value,
             ("content", _) => drop(message.texts.insert(0, value)),
-            (_, Some(("contents", (index, "message_content.text")))) => drop(message.texts.insert(index, value)),
-            (_, Some(("tool_calls", (index, part)))) if part.ends_with("name") || part.ends_with("arguments") => {
-                message.tool_calls.entry(index).or_default()[usize::from(part.ends_with("arguments"))] = value;
+            (_, Some(("contents", (index, "message_content.text")))) => {
+                drop(message.texts.insert(index, value))
+            }
+            (_, Some(("tool_calls", (index, part))))
+                if part.ends_with("name") || part.ends_with("arguments") =>
+            {
+                message.tool_calls.entry(index).or_default()
+                    [usize::from(part.ends_with("arguments"))] = value;
             }
             _ => {}
         }
     }
     let mut pieces = Vec::new();
     for message in messages.into_values() {
-        let role = if message.role.is_empty() { unless_named } else { role(message.role) };
+        let role = if message.role.is_empty() {
+            unless_named
+        } else {
+            role(message.role)
+        };
         for text in message.texts.into_values().filter(|text| !text.is_empty()) {
             // Old OpenLLMetry writes a list of content blocks as one string.
-            let blocks: Content = if text.starts_with("[{\"") { parse(text) } else { Content::default() };
-            let is_blocks = !blocks.0.is_empty() && blocks.0.iter().all(|block| !block.kind.is_empty());
+            let blocks: Content = if text.starts_with("[{\"") {
+                parse(text)
+            } else {
+                Content::default()
+            };
+            let is_blocks =
+                !blocks.0.is_empty() && blocks.0.iter().all(|block| !block.kind.is_empty());
             if is_blocks {
                 pieces.extend(blocks.pieces(role).map(Piece::into_owned))
             } else {

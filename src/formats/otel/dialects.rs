@@ -105,7 +105,15 @@ const NAMES: &[(Fact, &[&str])] = &[
 ];
 
 static BY_NAME: LazyLock<Map<&str, (Fact, usize)>> = LazyLock::new(|| {
-    NAMES.iter().flat_map(|(fact, names)| names.iter().enumerate().map(|(rank, name)| (*name, (*fact, rank)))).collect()
+    NAMES
+        .iter()
+        .flat_map(|(fact, names)| {
+            names
+                .iter()
+                .enumerate()
+                .map(|(rank, name)| (*name, (*fact, rank)))
+        })
+        .collect()
 });
 
 #[derive(Default, serde::Deserialize)]
@@ -125,12 +133,24 @@ pub struct Facts<'s> {
 impl<'s> Facts<'s> {
     pub fn of(attributes: &'s Attributes) -> Self {
         let mut found = [None; NAMES.len()];
-        for (index, (key, _)) in attributes.0.iter().enumerate().filter(|(_, (_, value))| !value.is_empty()) {
+        for (index, (key, _)) in attributes
+            .0
+            .iter()
+            .enumerate()
+            .filter(|(_, (_, value))| !value.is_empty())
+        {
             if let Some(&(fact, rank)) = BY_NAME.get(&**key) {
-                found[fact as usize] = found[fact as usize].into_iter().chain([(rank, index)]).min();
+                found[fact as usize] = found[fact as usize]
+                    .into_iter()
+                    .chain([(rank, index)])
+                    .min();
             }
         }
-        Self { attributes: &attributes.0, found, shown: vec![false; attributes.0.len()] }
+        Self {
+            attributes: &attributes.0,
+            found,
+            shown: vec![false; attributes.0.len()],
+        }
     }
 
     pub fn get(&self, fact: Fact) -> &'s str {
@@ -143,7 +163,9 @@ impl<'s> Facts<'s> {
 
     /// Leaves the attribute out of the plain list.
     pub fn omit(&mut self, fact: Fact) {
-        self.found[fact as usize].into_iter().for_each(|(_, index)| self.shown[index] = true);
+        self.found[fact as usize]
+            .into_iter()
+            .for_each(|(_, index)| self.shown[index] = true);
     }
 
     pub fn take(&mut self, fact: Fact) -> &'s str {
@@ -156,30 +178,49 @@ impl<'s> Facts<'s> {
     }
 
     pub fn unshown(&self) -> impl Iterator<Item = &'s (Cow<'s, str>, Cow<'s, str>)> {
-        self.attributes.iter().zip(&self.shown).filter(|(_, shown)| !**shown).map(|(pair, _)| pair)
+        self.attributes
+            .iter()
+            .zip(&self.shown)
+            .filter(|(_, shown)| !**shown)
+            .map(|(pair, _)| pair)
     }
 
     pub fn kind_and_label(&self, span_name: &'s str) -> (Kind, &'s str) {
         let (operation, framework) = (self.get(Fact::Operation), self.get(Fact::Framework));
-        let tool = || first([self.get(Fact::ToolName), span_name.strip_prefix("execute_tool ").unwrap_or(span_name)]);
+        let tool = || {
+            first([
+                self.get(Fact::ToolName),
+                span_name.strip_prefix("execute_tool ").unwrap_or(span_name),
+            ])
+        };
         let names_model = !first([self.get(Fact::Answered), self.get(Fact::Requested)]).is_empty();
         let classify = |word: &str| {
             Some(match &*word.to_ascii_lowercase() {
-                "chat" | "generate_content" | "text_completion" | "completion" | "llm" => (Kind::Model, "chat"),
+                "chat" | "generate_content" | "text_completion" | "completion" | "llm" => {
+                    (Kind::Model, "chat")
+                }
                 "embeddings" | "embedding" => (Kind::Model, "embeddings"),
-                vercel if vercel.ends_with(".dogenerate") || vercel.ends_with(".dostream") => (Kind::Model, "chat"),
+                vercel if vercel.ends_with(".dogenerate") || vercel.ends_with(".dostream") => {
+                    (Kind::Model, "chat")
+                }
                 vercel if vercel.ends_with(".doembed") => (Kind::Model, "embeddings"),
                 "execute_tool" | "tool" | "ai.toolcall" => (Kind::Tool, tool()),
-                "invoke_agent" | "agent" | "ai.generatetext" | "ai.streamtext" => (Kind::Agent, span_name),
+                "invoke_agent" | "agent" | "ai.generatetext" | "ai.streamtext" => {
+                    (Kind::Agent, span_name)
+                }
                 "agent_step" => (Kind::Step, span_name),
-                "chain" | "workflow" | "invoke_workflow" | "task" | "create_agent" => (Kind::Group, span_name),
+                "chain" | "workflow" | "invoke_workflow" | "task" | "create_agent" => {
+                    (Kind::Group, span_name)
+                }
                 _ => return None,
             })
         };
         match classify(operation).or_else(|| classify(framework)) {
             Some(known) => known,
             None if !operation.is_empty() || !framework.is_empty() => (Kind::Other, span_name),
-            None if matches!(self.key(Fact::ToolName), "gen_ai.tool.name" | "tool.name") => (Kind::Tool, tool()),
+            None if matches!(self.key(Fact::ToolName), "gen_ai.tool.name" | "tool.name") => {
+                (Kind::Tool, tool())
+            }
             None if names_model => (Kind::Model, "chat"),
             None => (Kind::Other, span_name),
         }
@@ -202,38 +243,75 @@ impl<'s> Facts<'s> {
         if &*recorder[at].label == "embeddings" && reported.usage().is_some() {
             reported.output = reported.output.or(Some(0).into());
         }
-        let parameters = Some(self.get(Fact::Parameters)).filter(|json| !json.is_empty()).map(parse::<Parameters>);
+        let parameters = Some(self.get(Fact::Parameters))
+            .filter(|json| !json.is_empty())
+            .map(parse::<Parameters>);
         let finish = self.get(Fact::FinishReason);
         let listed = finish.starts_with('[').then(|| parse::<List<Str>>(finish));
-        let waited = [(Fact::FirstTokenSeconds, SECOND), (Fact::FirstTokenMilliseconds, MILLISECOND)];
+        let waited = [
+            (Fact::FirstTokenSeconds, SECOND),
+            (Fact::FirstTokenMilliseconds, MILLISECOND),
+        ];
         let call = Call {
-            requested: recorder.name(first([self.get(Fact::Requested), &parameters.unwrap_or_default().model])),
+            requested: recorder.name(first([
+                self.get(Fact::Requested),
+                &parameters.unwrap_or_default().model,
+            ])),
             answered: recorder.name(self.get(Fact::Answered)),
             provider: recorder.name(self.get(Fact::Provider)),
-            finish_reason: recorder
-                .name(listed.as_ref().map_or(finish, |reasons| reasons.first().map_or("", |first| first))),
+            finish_reason: recorder.name(
+                listed
+                    .as_ref()
+                    .map_or(finish, |reasons| reasons.first().map_or("", |first| first)),
+            ),
             reported,
-            first_token: waited
-                .iter()
-                .find_map(|&(fact, unit)| self.number(fact).whole().map(|_| self.number(fact).time(unit))),
+            first_token: waited.iter().find_map(|&(fact, unit)| {
+                self.number(fact)
+                    .whole()
+                    .map(|_| self.number(fact).time(unit))
+            }),
             billed: self.number(Fact::Cost).billed(),
             attempt: self.number(Fact::Attempt).ordinal() as u16,
-            scope: if scope.is_empty() { 0 } else { hash(scope) as u32 },
+            scope: if scope.is_empty() {
+                0
+            } else {
+                hash(scope) as u32
+            },
             ..Call::default()
         };
-        let response_id = first([self.get(Fact::ResponseId), response_id_in(self.get(Fact::Result))]);
+        let response_id = first([
+            self.get(Fact::ResponseId),
+            response_id_in(self.get(Fact::Result)),
+        ]);
         let span = &mut recorder[at];
-        span.request = if response_id.is_empty() || span.kind != Kind::Model { 0 } else { hash(response_id) };
+        span.request = if response_id.is_empty() || span.kind != Kind::Model {
+            0
+        } else {
+            hash(response_id)
+        };
         span.call = Some(Box::new(call));
     }
 }
 
 /// OpenInference has the provider's id only inside the JSON of the response, at a depth that each framework chooses.
 fn response_id_in(output: &str) -> &str {
-    let value = |after: usize| output[after + 5..].trim_start().strip_prefix('"')?.split('"').next();
+    let value = |after: usize| {
+        output[after + 5..]
+            .trim_start()
+            .strip_prefix('"')?
+            .split('"')
+            .next()
+    };
     let mut ids = memchr::memmem::find_iter(output.as_bytes(), br#""id":"#).filter_map(value);
-    let is_response =
-        |id: &&str| ["chatcmpl", "resp_", "msg_", "gen-", "cmpl-"].iter().any(|prefix| id.starts_with(prefix));
-    let found = if output.starts_with(r#"{"id":"#) { ids.next() } else { ids.find(is_response) };
+    let is_response = |id: &&str| {
+        ["chatcmpl", "resp_", "msg_", "gen-", "cmpl-"]
+            .iter()
+            .any(|prefix| id.starts_with(prefix))
+    };
+    let found = if output.starts_with(r#"{"id":"#) {
+        ids.next()
+    } else {
+        ids.find(is_response)
+    };
     found.unwrap_or_default()
 }

@@ -20,15 +20,23 @@ struct Described<'a> {
 }
 
 pub fn read(json: &mut Json, recorder: &mut Recorder) {
-    let faults = batches::run(recorder, decode, |batches| json.walk_records(|json| container(json, batches, 0)));
-    faults.into_iter().for_each(|(line, cause)| json.damage.note_bad(line, cause));
+    let faults = batches::run(recorder, decode, |batches| {
+        json.walk_records(|json| container(json, batches, 0))
+    });
+    faults
+        .into_iter()
+        .for_each(|(line, cause)| json.damage.note_bad(line, cause));
 }
 
 /// For the console exporter, where each record is a span.
 pub fn read_spans(json: &mut Json, recorder: &mut Recorder) {
     json.allows_other_lines = true;
-    let faults = batches::run(recorder, decode, |batches| json.walk_records(|json| span(json, batches)));
-    faults.into_iter().for_each(|(line, cause)| json.damage.note_bad(line, cause));
+    let faults = batches::run(recorder, decode, |batches| {
+        json.walk_records(|json| span(json, batches))
+    });
+    faults
+        .into_iter()
+        .for_each(|(line, cause)| json.damage.note_bad(line, cause));
 }
 
 fn decode(bytes: &[u8], record: &mut dyn FnMut(RawSpan)) -> Result<(), String> {
@@ -66,15 +74,24 @@ fn container(json: &mut Json, batches: &mut Batches, depth: usize) -> Result<(),
         {
             json.array(|json| container(json, batches, depth + 1))
         }
-        "resource" => json.raw(|text| batches.around().resource = parse::<Described>(text).attributes.into_owned()),
+        "resource" => json.raw(|text| {
+            batches.around().resource = parse::<Described>(text).attributes.into_owned()
+        }),
         "scope" | "instrumentationLibrary" => {
             json.raw(|text| batches.around().scope = parse::<Described>(text).name.to_string())
         }
-        "trace_id" | "traceId" | "traceID" => json.raw(|text| batches.name_trace(&trace_id(&parse::<Str>(text)))),
+        "trace_id" | "traceId" | "traceID" => {
+            json.raw(|text| batches.name_trace(&trace_id(&parse::<Str>(text))))
+        }
         "name" => json.raw(|text| batches.around().title = parse::<Str>(text).to_string()),
         "processes" => json.raw(|text| {
-            let service = |(id, process): (String, Raw)| (id, parse::<Described>(process.json()).name.to_string());
-            batches.around().services = parse::<Map<String, Raw>>(text).into_iter().map(service).collect();
+            let service = |(id, process): (String, Raw)| {
+                (id, parse::<Described>(process.json()).name.to_string())
+            };
+            batches.around().services = parse::<Map<String, Raw>>(text)
+                .into_iter()
+                .map(service)
+                .collect();
         }),
         _ => json.skip(),
     });

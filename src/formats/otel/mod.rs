@@ -34,7 +34,8 @@ pub const JAEGER: Format = Format {
 pub const FLAT: Format = Format {
     name: "Flat spans",
     recognise: |shape| {
-        shape.has("spans") && (shape.has("trace_id") || shape.mentions("span_id") || shape.mentions("spanId"))
+        shape.has("spans")
+            && (shape.has("trace_id") || shape.mentions("span_id") || shape.mentions("spanId"))
     },
     read: document::read,
 };

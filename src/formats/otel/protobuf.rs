@@ -107,17 +107,28 @@ enum Value {
 
 /// A request has no magic number. It starts with a line break, and has the tag of a second field, which text never has.
 pub fn is_protobuf(opening: &[u8]) -> bool {
-    let after_length = opening.iter().skip(1).skip_while(|&&byte| byte >= 0x80).nth(1);
-    opening.starts_with(b"\n") && matches!(after_length, Some(0x0a | 0x12)) && opening.contains(&0x12)
+    let after_length = opening
+        .iter()
+        .skip(1)
+        .skip_while(|&&byte| byte >= 0x80)
+        .nth(1);
+    opening.starts_with(b"\n")
+        && matches!(after_length, Some(0x0a | 0x12))
+        && opening.contains(&0x12)
 }
 
 pub fn read_protobuf(reader: impl Read, recorder: &mut Recorder) -> Damage {
     let (mut damage, mut spans, mut outcome) = (Damage::default(), 0, Ok(()));
-    let faults =
-        batches::run(recorder, decode, |batches| outcome = walk(&mut BufReader::new(reader), 0, &mut spans, batches));
-    faults.into_iter().for_each(|(span, cause)| damage.note_bad(span, cause));
+    let faults = batches::run(recorder, decode, |batches| {
+        outcome = walk(&mut BufReader::new(reader), 0, &mut spans, batches)
+    });
+    faults
+        .into_iter()
+        .for_each(|(span, cause)| damage.note_bad(span, cause));
     match outcome {
-        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => damage.torn_at = Some(spans + 1),
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+            damage.torn_at = Some(spans + 1)
+        }
         Err(error) => damage.refusal = Some(error.to_string()),
         Ok(()) => {}
     }
@@ -138,12 +149,19 @@ fn varint(reader: &mut dyn BufRead) -> io::Result<u64> {
 }
 
 /// Reads a request (depth 0), a resource's spans (1) or a scope's spans (2). All their fields have a length.
-fn walk(reader: &mut dyn BufRead, depth: u8, spans: &mut u64, batches: &mut Batches) -> io::Result<()> {
+fn walk(
+    reader: &mut dyn BufRead,
+    depth: u8,
+    spans: &mut u64,
+    batches: &mut Batches,
+) -> io::Result<()> {
     let mut bytes = Vec::new();
     while !reader.fill_buf()?.is_empty() {
         let tag = varint(reader)?;
         if tag & 7 != 2 {
-            return Err(io::Error::other(format!("after span {spans}: not an OTLP trace request")));
+            return Err(io::Error::other(format!(
+                "after span {spans}: not an OTLP trace request"
+            )));
         }
         let length = varint(reader)?;
         let mut field = reader.take(length);
@@ -159,7 +177,10 @@ fn walk(reader: &mut dyn BufRead, depth: u8, spans: &mut u64, batches: &mut Batc
         }
         match (depth, tag >> 3) {
             _ if field.limit() > 0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-            (1, 1) => batches.around().resource = attributes(&KeyValues::decode(&*bytes)?.pairs).into_owned(),
+            (1, 1) => {
+                batches.around().resource =
+                    attributes(&KeyValues::decode(&*bytes)?.pairs).into_owned()
+            }
             (2, 1) => batches.around().scope = text(&Scope::decode(&*bytes)?.name).to_string(),
             (2, 2) => {
                 *spans += 1;
@@ -177,7 +198,15 @@ fn text(bytes: &[u8]) -> Str<'_> {
 
 fn attributes(pairs: &[KeyValue]) -> Attributes<'_> {
     Attributes(
-        pairs.iter().map(|pair| (text(&pair.key).0, pair.value.as_ref().map_or("".into(), AnyValue::text))).collect(),
+        pairs
+            .iter()
+            .map(|pair| {
+                (
+                    text(&pair.key).0,
+                    pair.value.as_ref().map_or("".into(), AnyValue::text),
+                )
+            })
+            .collect(),
     )
 }
 
@@ -191,7 +220,12 @@ impl AnyValue {
     }
 
     fn json(&self) -> Json {
-        let entry = |pair: &KeyValue| (text(&pair.key).to_string(), pair.value.as_ref().map_or(Json::Null, Self::json));
+        let entry = |pair: &KeyValue| {
+            (
+                text(&pair.key).to_string(),
+                pair.value.as_ref().map_or(Json::Null, Self::json),
+            )
+        };
         match &self.value {
             Some(Value::Text(_) | Value::Bytes(_)) => self.text().into(),
             Some(Value::Bool(value)) => (*value).into(),
@@ -207,7 +241,13 @@ impl AnyValue {
 fn decode(bytes: &[u8], record: &mut dyn FnMut(RawSpan)) -> Result<(), String> {
     fn event(event: &Event) -> Obj<span::Event<'_>> {
         let (name, attributes) = (text(&event.name), attributes(&event.attributes));
-        span::Event { time_unix_nano: Num::Whole(event.time), name, attributes, ..Default::default() }.into()
+        span::Event {
+            time_unix_nano: Num::Whole(event.time),
+            name,
+            attributes,
+            ..Default::default()
+        }
+        .into()
     }
     let decoded = Span::decode(bytes).map_err(|error| error.to_string())?;
     let status = decoded.status.unwrap_or_default();
@@ -220,7 +260,11 @@ fn decode(bytes: &[u8], record: &mut dyn FnMut(RawSpan)) -> Result<(), String> {
         end_time_unix_nano: Num::Whole(decoded.end),
         attributes: attributes(&decoded.attributes),
         events: List(decoded.events.iter().map(event).collect()),
-        status: span::Status { code: Str(status.code.to_string().into()), message: text(&status.message) }.into(),
+        status: span::Status {
+            code: Str(status.code.to_string().into()),
+            message: text(&status.message),
+        }
+        .into(),
         ..RawSpan::default()
     });
     Ok(())

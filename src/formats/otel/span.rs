@@ -87,27 +87,48 @@ impl Event<'_> {
     }
 
     fn time(&self) -> u64 {
-        self.time_unix_nano.time(1).max(Num::parse(&self.timestamp).time(1000)).max(self.timestamp.time())
+        self.time_unix_nano
+            .time(1)
+            .max(Num::parse(&self.timestamp).time(1000))
+            .max(self.timestamp.time())
     }
 }
 
 pub fn hex(bytes: &[u8]) -> String {
     let digit = |half: u8| char::from(b"0123456789abcdef"[usize::from(half)]);
-    bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
+    bytes
+        .iter()
+        .flat_map(|byte| [digit(byte >> 4), digit(byte & 15)])
+        .collect()
 }
 
 /// An id as lower-case hex, or as written if it is neither hex nor base64. Zeros mean no id.
 pub fn trace_id(id: &str) -> Cow<'_, str> {
     let digits = id.strip_prefix("0x").unwrap_or(id);
-    let decoded = || BASE64_STANDARD.decode(id).ok().filter(|bytes| matches!(bytes.len(), 8 | 16));
-    let id = if digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f')) {
+    let decoded = || {
+        BASE64_STANDARD
+            .decode(id)
+            .ok()
+            .filter(|bytes| matches!(bytes.len(), 8 | 16))
+    };
+    let id = if digits
+        .bytes()
+        .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    {
         digits.into()
-    } else if digits.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-') {
+    } else if digits
+        .bytes()
+        .all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+    {
         digits.to_ascii_lowercase().into()
     } else {
         decoded().map_or(id.into(), |bytes| Cow::Owned(hex(&bytes)))
     };
-    if id.len() >= 8 && id.bytes().all(|byte| byte == b'0') { "".into() } else { id }
+    if id.len() >= 8 && id.bytes().all(|byte| byte == b'0') {
+        "".into()
+    } else {
+        id
+    }
 }
 
 impl RawSpan<'_> {
@@ -115,36 +136,79 @@ impl RawSpan<'_> {
     fn times(&self) -> (u64, Option<u64>) {
         let (start, end) = if self.start_micros.whole().is_some() {
             let start = self.start_micros.time(1000);
-            (start, self.duration.whole().map_or(0, |_| start + self.duration.time(1000)))
+            (
+                start,
+                self.duration
+                    .whole()
+                    .map_or(0, |_| start + self.duration.time(1000)),
+            )
         } else if self.start_time.is_empty() {
-            (self.start_time_unix_nano.time(1), self.end_time_unix_nano.time(1))
+            (
+                self.start_time_unix_nano.time(1),
+                self.end_time_unix_nano.time(1),
+            )
         } else {
             (self.start_time.time(), self.end_time.time())
         };
         // A tracer that counts from its own start has a span at 0, which here means no clock.
-        let counts_from_zero = self.start_time_unix_nano.whole() == Some(0) && end < 1 << 50 && end > 0;
-        (if start == 0 && !counts_from_zero { end } else { start }, (end > 0).then_some(end))
+        let counts_from_zero =
+            self.start_time_unix_nano.whole() == Some(0) && end < 1 << 50 && end > 0;
+        (
+            if start == 0 && !counts_from_zero {
+                end
+            } else {
+                start
+            },
+            (end > 0).then_some(end),
+        )
     }
 }
 
 /// Returns false if this is no span at all.
-pub fn record(mut raw: RawSpan, around: &Around, resource: &Attributes, recorder: &mut Recorder) -> bool {
+pub fn record(
+    mut raw: RawSpan,
+    around: &Around,
+    resource: &Attributes,
+    recorder: &mut Recorder,
+) -> bool {
     raw.attributes.0.append(&mut raw.tags.0);
-    let ((start, end), own_id) = (raw.times(), trace_id(first([&raw.span_id, &raw.context.span_id])));
+    let ((start, end), own_id) = (
+        raw.times(),
+        trace_id(first([&raw.span_id, &raw.context.span_id])),
+    );
     if own_id.is_empty() && start == 0 {
         return false;
     }
-    let id = if own_id.is_empty() { format!("{:016x}", hash((&raw.name, start, end))).into() } else { own_id };
-    let reference = raw.references.iter().find(|link| link.relation.0 == "CHILD_OF").or(raw.references.first());
-    let parent = trace_id(first([&raw.parent_span_id, reference.map_or("", |link| &link.span_id)]));
+    let id = if own_id.is_empty() {
+        format!("{:016x}", hash((&raw.name, start, end))).into()
+    } else {
+        own_id
+    };
+    let reference = raw
+        .references
+        .iter()
+        .find(|link| link.relation.0 == "CHILD_OF")
+        .or(raw.references.first());
+    let parent = trace_id(first([
+        &raw.parent_span_id,
+        reference.map_or("", |link| &link.span_id),
+    ]));
     let trace = trace_id(first([&raw.trace_id, &raw.context.trace_id]));
-    let thread = if trace.is_empty() { recorder.thread(&around.trace_id()) } else { recorder.thread(&trace) };
+    let thread = if trace.is_empty() {
+        recorder.thread(&around.trace_id())
+    } else {
+        recorder.thread(&trace)
+    };
 
     let mut facts = Facts::of(&raw.attributes);
     let (kind, label) = facts.kind_and_label(&raw.name);
     // A span's name is free text, and may hold a tool's arguments.
     let is_name = kind == Kind::Model || kind == Kind::Tool && label == facts.get(Fact::ToolName);
-    let label = if is_name { recorder.name(label) } else { recorder.redactor.word(label) };
+    let label = if is_name {
+        recorder.name(label)
+    } else {
+        recorder.redactor.word(label)
+    };
     let mut name = recorder.redactor.quote(&raw.name);
     name.fill(&label);
     let span = Span {
@@ -156,7 +220,11 @@ pub fn record(mut raw: RawSpan, around: &Around, resource: &Attributes, recorder
         kind,
         start,
         end: end.unwrap_or(start),
-        timing: if start == 0 && end.is_none() { Timing::Unknown } else { Timing::Recorded },
+        timing: if start == 0 && end.is_none() {
+            Timing::Unknown
+        } else {
+            Timing::Recorded
+        },
         unfinished: end.is_none(),
         http_status: facts.number(Fact::HttpStatus).ordinal() as u16,
         turn: facts.number(Fact::Turn).ordinal(),
@@ -167,10 +235,17 @@ pub fn record(mut raw: RawSpan, around: &Around, resource: &Attributes, recorder
     facts.record_call(at, &around.scope, recorder);
     conversation::record(at, &mut facts, &raw.events, recorder);
     record_outcome(at, &raw, &facts, recorder);
-    let resource = if resource.0.is_empty() { &raw.resource.attributes } else { resource };
+    let resource = if resource.0.is_empty() {
+        &raw.resource.attributes
+    } else {
+        resource
+    };
     record_verdict(at, &raw, resource, recorder);
 
-    let (title, conversation) = (recorder.redactor.quote(&around.title), recorder.name(facts.get(Fact::Conversation)));
+    let (title, conversation) = (
+        recorder.redactor.quote(&around.title),
+        recorder.name(facts.get(Fact::Conversation)),
+    );
     let about = &mut recorder.head(at).about;
     about.title.fill(&title);
     // A sub-agent may make up an id of its own, so the root's wins.
@@ -178,14 +253,34 @@ pub fn record(mut raw: RawSpan, around: &Around, resource: &Attributes, recorder
         about.conversation = conversation;
     }
     if recorder.keeps_text() {
-        let service = around.services.get(&*raw.process_id).map(|name| ("service.name".into(), name.into()));
-        let scope = (!around.scope.is_empty()).then(|| ("otel.scope.name".into(), Cow::Borrowed(&*around.scope)));
-        let inherited = resource.0.iter().filter(|_| parent.is_empty()).chain(&service).chain(&scope);
-        recorder.say(at, Role::Attributes, &listing(facts.unshown().chain(inherited)));
+        let service = around
+            .services
+            .get(&*raw.process_id)
+            .map(|name| ("service.name".into(), name.into()));
+        let scope = (!around.scope.is_empty())
+            .then(|| ("otel.scope.name".into(), Cow::Borrowed(&*around.scope)));
+        let inherited = resource
+            .0
+            .iter()
+            .filter(|_| parent.is_empty())
+            .chain(&service)
+            .chain(&scope);
+        recorder.say(
+            at,
+            Role::Attributes,
+            &listing(facts.unshown().chain(inherited)),
+        );
         for event in raw.events.iter() {
             let time = ("time".into(), iso_time(event.time()).into());
             let text = listing([&time].into_iter().chain(&event.attributes.0)).into();
-            recorder.piece(at, &Piece { role: Role::Event, label: event.name().into(), text });
+            recorder.piece(
+                at,
+                &Piece {
+                    role: Role::Event,
+                    label: event.name().into(),
+                    text,
+                },
+            );
         }
     }
     true
@@ -193,16 +288,28 @@ pub fn record(mut raw: RawSpan, around: &Around, resource: &Attributes, recorder
 
 fn record_outcome(at: At, raw: &RawSpan, facts: &Facts, recorder: &mut Recorder) {
     let event = |name: &str| raw.events.iter().find(|event| event.name() == name);
-    if let Some(first_token) = event("First Token Stream Event").filter(|_| recorder[at].kind == Kind::Model) {
+    if let Some(first_token) =
+        event("First Token Stream Event").filter(|_| recorder[at].kind == Kind::Model)
+    {
         let wait = first_token.time().saturating_sub(recorder[at].start);
         recorder[at].call_mut().first_token.get_or_insert(wait);
     }
     let code = first([&raw.status.code, facts.get(Fact::StatusCode)]);
-    let is_named_error = code.get(code.len().saturating_sub(5)..).is_some_and(|end| end.eq_ignore_ascii_case("error"));
+    let is_named_error = code
+        .get(code.len().saturating_sub(5)..)
+        .is_some_and(|end| end.eq_ignore_ascii_case("error"));
     if code == "2" || is_named_error || facts.get(Fact::ErrorTag) == "true" {
         let exception = |key| event("exception").map_or("", |event| event.attributes.get(key));
-        let message = first([&raw.status.message, exception("exception.message"), facts.get(Fact::StatusMessage)]);
-        recorder.fail_with_text(at, first([facts.get(Fact::ErrorType), exception("exception.type")]), message);
+        let message = first([
+            &raw.status.message,
+            exception("exception.message"),
+            facts.get(Fact::StatusMessage),
+        ]);
+        recorder.fail_with_text(
+            at,
+            first([facts.get(Fact::ErrorType), exception("exception.type")]),
+            message,
+        );
     }
     if let Some(code) = facts.number(Fact::ExitCode).float() {
         recorder.exit(at, code as i32);
@@ -213,18 +320,43 @@ fn record_outcome(at: At, raw: &RawSpan, facts: &Facts, recorder: &mut Recorder)
 fn record_verdict(at: At, raw: &RawSpan, resource: &Attributes, recorder: &mut Recorder) {
     let names = recorder.source.reading.verdicts;
     let named = |name: &str| first([raw.attributes.get(name), resource.get(name)]);
-    let evaluation = raw.events.iter().find(|event| event.name() == "gen_ai.evaluation.result");
-    let evaluated = |key| first([evaluation.map_or("", |event| event.attributes.get(key)), raw.attributes.get(key)]);
-    let (task, said) = (named(&names.task), first([named(&names.passed), evaluated("gen_ai.evaluation.score.label")]));
-    let score = first([named(&names.score), evaluated("gen_ai.evaluation.score.value")]);
+    let evaluation = raw
+        .events
+        .iter()
+        .find(|event| event.name() == "gen_ai.evaluation.result");
+    let evaluated = |key| {
+        first([
+            evaluation.map_or("", |event| event.attributes.get(key)),
+            raw.attributes.get(key),
+        ])
+    };
+    let (task, said) = (
+        named(&names.task),
+        first([
+            named(&names.passed),
+            evaluated("gen_ai.evaluation.score.label"),
+        ]),
+    );
+    let score = first([
+        named(&names.score),
+        evaluated("gen_ai.evaluation.score.value"),
+    ]);
     if task.is_empty() && said.is_empty() && score.is_empty() {
         return;
     }
-    let (task, score, is_root) = (recorder.name(task), Num::parse(score).float(), recorder[at].parent.is_empty());
+    let (task, score, is_root) = (
+        recorder.name(task),
+        Num::parse(score).float(),
+        recorder[at].parent.is_empty(),
+    );
     let passed = verdict(said).or(score.map(|score| names.passes(score)));
     let about = &mut recorder.head(at).about;
     about.task.fill(&task);
     about.score = about.score.or(score);
     // The root's verdict stands. Of several others, any failure fails the run.
-    about.passed = if is_root { passed.or(about.passed) } else { about.passed.into_iter().chain(passed).min() };
+    about.passed = if is_root {
+        passed.or(about.passed)
+    } else {
+        about.passed.into_iter().chain(passed).min()
+    };
 }
