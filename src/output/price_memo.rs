@@ -1,7 +1,13 @@
-//! The list prices that earlier commands looked up. Decoding the whole list takes some 40 ms, which is most of a small
-//! command's time, so the few entries that a user's traces need are kept in the cache folder.
+//! The list prices that earlier commands looked up.
+//!
+//! Decoding the whole list takes some 40 ms, which is most of a small command's time, so the few
+//! entries that a user's traces need are kept in the cache folder.
 
+use std::cmp::Reverse;
 use std::io::Write;
+
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
 
 use super::cache;
 use crate::analysis::prices::Listed;
@@ -9,20 +15,36 @@ use crate::analysis::prices::Listed;
 const FILE: &str = "prices";
 const MOST_ENTRIES: usize = 2000;
 
-/// `program` tells this build of tracesite, and so its price list, from others.
-pub fn load(program: u64) -> Listed {
-    let read = || cache::unseal::<(u64, Listed)>(&std::fs::read(cache::home()?.join(FILE)).ok()?);
-    read()
-        .filter(|(written_by, _)| *written_by == program)
-        .map(|(_, listed)| listed)
-        .unwrap_or_default()
+#[derive(Serialize, Deserialize)]
+struct Memo {
+    /// Tells the build of tracesite that wrote this, and so its price list, from others.
+    program: u64,
+    listed: Listed,
 }
 
+pub fn load(program: u64) -> Listed {
+    match read() {
+        Some(memo) if memo.program == program => memo.listed,
+        _ => Listed::new(),
+    }
+}
+
+fn read() -> Option<Memo> {
+    let path = cache::home()?.join(FILE);
+    let bytes = std::fs::read(path).ok()?;
+    cache::unseal(&bytes)
+}
+
+/// Keeps the latest entries. `None` if they could not be written, which only costs time.
 pub fn save(program: u64, mut listed: Listed) -> Option<()> {
-    listed.sort_by_key(|((.., slot), _)| std::cmp::Reverse(*slot));
+    listed.sort_by_key(|(lookup, _)| Reverse(lookup.slot));
     listed.truncate(MOST_ENTRIES);
-    let home = cache::home().filter(|home| cache::make_private_folder(home).is_ok())?;
-    let mut file = tempfile::NamedTempFile::new_in(&home).ok()?;
-    file.write_all(&cache::seal(&(program, listed))).ok()?;
-    file.persist(home.join(FILE)).ok().map(drop)
+    let bytes = cache::seal(&Memo { program, listed });
+
+    let home = cache::home()?;
+    cache::make_private_folder(&home).ok()?;
+    let mut file = NamedTempFile::new_in(&home).ok()?;
+    file.write_all(&bytes).ok()?;
+    file.persist(home.join(FILE)).ok()?;
+    Some(())
 }
