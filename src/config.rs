@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::input::read_text;
 use crate::model::Rates;
-use crate::redact::{Content, Redactor};
+use crate::redact::Redactor;
 
 pub const DEFAULT_PATH: &str = "tracesite.toml";
 
@@ -129,16 +129,14 @@ impl Config {
         })
     }
 
-    pub fn redactor(&self, content: Content) -> Result<Redactor> {
-        let compile = |key: &str,
-                       patterns: &[String],
-                       [before, after]: [&str; 2]|
-         -> Result<Vec<Regex>> {
-            let one = |(index, pattern): (usize, &String)| {
-                let cause = |error: regex::Error| {
-                    anyhow!("{}", error.to_string().lines().last().unwrap_or_default())
-                };
-                Regex::new(&format!("{before}{pattern}{after}"))
+    pub fn redactor(&self) -> Result<Redactor> {
+        let compile =
+            |key: &str, patterns: &[String], [before, after]: [&str; 2]| -> Result<Vec<Regex>> {
+                let one = |(index, pattern): (usize, &String)| {
+                    let cause = |error: regex::Error| {
+                        anyhow!("{}", error.to_string().lines().last().unwrap_or_default())
+                    };
+                    Regex::new(&format!("{before}{pattern}{after}"))
                     .map_err(cause)
                     .with_context(|| {
                         format!(
@@ -146,12 +144,11 @@ impl Config {
                             index + 1
                         )
                     })
+                };
+                patterns.iter().enumerate().map(one).collect()
             };
-            patterns.iter().enumerate().map(one).collect()
-        };
         let patterns = compile("patterns", &self.redact.patterns, ["", ""])?;
         Ok(Redactor {
-            content,
             patterns,
             allowed: compile("allow", &self.redact.allow, ["^(?:", ")$"])?,
         })

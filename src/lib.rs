@@ -14,12 +14,16 @@
 //! The library exists for the binary, its tests and its fuzzers, and is not a stable interface.
 
 pub mod analysis;
+pub mod archive;
 pub mod assembly;
 pub mod cli;
 pub mod commands;
 pub mod config;
 pub mod formats;
+pub mod hash;
 pub mod input;
+pub mod layout;
+pub mod markdown;
 pub mod model;
 pub mod output;
 pub mod payload;

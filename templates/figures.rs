@@ -4,8 +4,8 @@ use maud::{Markup, html};
 
 use crate::analysis::findings::Side;
 use crate::analysis::summary::Summary;
-use crate::model::Totals;
 use crate::model::units::{self, percent, plural};
+use crate::model::{Counters, Totals};
 
 /// A sentence of the analysis, in which trace text stands between backticks.
 pub fn sentence(text: &str) -> Markup {
@@ -34,7 +34,7 @@ pub fn cost_note(totals: &Totals) -> String {
 }
 
 pub fn tokens_note(totals: &Totals) -> String {
-    let [input, .., output] = totals.counters();
+    let Counters { input, output, .. } = totals.counters();
     let known = [(input, "in"), (output, "out")]
         .map(|(count, way)| Some(format!("{} {way}", units::compact(count?))));
     known.into_iter().flatten().collect::<Vec<_>>().join(", ")
@@ -43,7 +43,11 @@ pub fn tokens_note(totals: &Totals) -> String {
 /// The share of all input, cache writes included, that was read from the cache.
 pub fn cache_share(totals: &Totals) -> String {
     match totals.counters() {
-        [Some(input), Some(read), ..] => percent(read, input),
+        Counters {
+            input: Some(input),
+            cache_read: Some(read),
+            ..
+        } => percent(read, input),
         _ => "not recorded".into(),
     }
 }

@@ -141,7 +141,7 @@ fn problems(report: &Report) -> Markup {
     html! {
         @if !problems.is_empty() {
             ul.findings {
-                @for problem in problems.iter().take(SHOWN) { li.bad { b { "Unreadable" } span { code { (problem.file) } " " (problem.message) } } }
+                @for problem in problems.iter().take(SHOWN) { li.bad { b { "Unreadable" } span { code { (problem.file) } " " (problem.message()) } } }
                 @if problems.len() > SHOWN { li.bad { b {} a href="#at=files" { "and " (plural(problems.len() - SHOWN, "more problem")) } } }
             }
         }

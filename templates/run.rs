@@ -55,7 +55,7 @@ fn header(run: &Summary) -> Markup {
                 span { (run.format) }
                 @if run.start > 0 { span { (units::utc(run.start, "%Y-%m-%d %H:%M UTC")) } }
                 @if !run.model_names().is_empty() { span { (run.model_names()[..run.model_names().len().min(4)].join(", ")) } }
-                @if !run.about.task.is_empty() && run.about.task != run.name { span { "task " (run.about.task) } }
+                @if let Some(task) = &run.about.task { @if *task.text() != run.name { span { "task " (task) } } }
                 @if let Some(score) = run.about.score { span { "score " (score) } }
                 span.file title={ (run.files[0]) " · run " (run.id) } { (run.files[0]) }
                 @if run.files.len() > 1 { span { "and " (plural(run.files.len() - 1, "more file")) } }

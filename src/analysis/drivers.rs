@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Money, Run, Span, Usage};
-use crate::redact::Text;
+use crate::redact::Id;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -49,12 +49,12 @@ pub struct Share {
     pub amount: Money,
     /// The first of the candidate's calls that has a large part in it, counted from 1, and its span.
     pub from_call: usize,
-    pub span_id: Text,
+    pub span_id: Id,
 }
 
 /// In the order of [`Driver::ALL`].
 pub fn split(baseline: &Run, candidate: &Run) -> [Share; 6] {
-    let mut amounts: [Vec<(Money, usize, &Text)>; 6] = Default::default();
+    let mut amounts: [Vec<(Money, usize, &Id)>; 6] = Default::default();
     // A title or a grader's call would shift the positions of the others.
     for aside in [false, true] {
         let calls = |run| paid_calls(run, aside);
@@ -72,7 +72,7 @@ pub fn split(baseline: &Run, candidate: &Run) -> [Share; 6] {
     }
     amounts.map(|parts| {
         let amount: Money = parts.iter().map(|part| part.0).sum();
-        let size = |part: &(Money, usize, &Text)| part.0.0 * amount.0.signum();
+        let size = |part: &(Money, usize, &Id)| part.0.0 * amount.0.signum();
         let largest = parts.iter().map(size).max().unwrap_or(0);
         let first = parts.iter().find(|part| size(part) * 4 >= largest);
         first

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::summary::TimeSplit;
 use crate::model::units::{SECOND, compact, dollars, duration, percent, plural};
 use crate::model::{Cause, Kind, Map, Money, Run, Span, Usage};
-use crate::redact::{Text, one_line};
+use crate::redact::{Id, Text, one_line};
 
 /// Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ impl Rule {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     pub rule: Rule,
-    pub span_id: Text,
+    pub span_id: Id,
     /// A sentence. What stands between backticks is from the trace.
     pub evidence: String,
 }
@@ -63,7 +63,7 @@ impl Side {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Blame {
     pub side: Side,
-    pub span_id: Text,
+    pub span_id: Id,
     pub reason: String,
 }
 
@@ -256,17 +256,20 @@ fn retries(run: &Run) -> Found {
 fn repeated_call(run: &Run) -> Found {
     const TIMES: u32 = 4;
     // For each agent and turn, its last three calls: the digest, how often it has come, and the row where it first did.
-    let (mut recent, mut longest) = (Map::<u32, [(u64, u32, u32); 3]>::default(), None);
+    let (mut recent, mut longest) = (
+        Map::<u32, [(Option<std::num::NonZeroU32>, u32, u32); 3]>::default(),
+        None,
+    );
     for (row, span) in run
         .of_kind(Kind::Tool)
-        .filter(|(_, span)| !span.unfinished && span.digest != 0)
+        .filter(|(_, span)| !span.unfinished && span.digest.is_some())
     {
         let recent = recent.entry(run.nodes[row].owner).or_default();
         let (_, count, first) = recent
             .iter()
             .copied()
             .find(|call| call.0 == span.digest)
-            .unwrap_or((0, 0, row as u32));
+            .unwrap_or((None, 0, row as u32));
         *recent = [(span.digest, count + 1, first), recent[0], recent[1]];
         longest = longest.max(Some((count + 1, std::cmp::Reverse(first as usize))));
     }
@@ -386,12 +389,7 @@ pub fn blame(run: &Run) -> Option<Blame> {
         .map(|row| &run.spans[row])
         .filter(|span| span.kind == Kind::Turn)
         .last();
-    let (last_row, last_call) = run
-        .of_kind(Kind::Model)
-        .rfind(|(row, span)| {
-            !span.aside && run.spans[run.nodes[*row].agent as usize].kind != Kind::Tool
-        })
-        .unzip();
+    let (last_row, last_call) = run.main_calls().next_back().unzip();
     let was_cancelled = last_turn.is_some_and(|turn| turn.interrupted);
     let ended_in_error = run.spans[0].failed()
         || !was_cancelled && last_turn.into_iter().chain(last_call).any(Span::failed);

@@ -8,14 +8,14 @@ use super::findings::{self, Blame, Finding};
 use super::timing::{length, unite};
 use crate::model::units::SECOND;
 use crate::model::{About, ChunkUse, Kind, Money, Rates, Run, Span, Totals, Warning};
-use crate::redact::Text;
+use crate::redact::{Id, Text};
 
 pub const DAY: u64 = 86_400 * SECOND;
 pub const COSTLIEST_TURNS: usize = 10;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
-    pub id: Text,
+    pub id: Id,
     pub name: Text,
     pub about: About,
     /// What groups the run if it has neither task nor prompt.
@@ -45,7 +45,7 @@ pub struct Summary {
     pub blame: Option<Blame>,
     pub warnings: Vec<Warning>,
     pub chunks: Vec<ChunkUse>,
-    pub dropped: Vec<Text>,
+    pub dropped: Vec<Id>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -58,7 +58,7 @@ pub struct ModelUse {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TurnUse {
-    pub span_id: Text,
+    pub span_id: Id,
     /// 0 for a run with no turns.
     pub number: u32,
     pub prompt: Text,
@@ -71,7 +71,7 @@ pub struct Tally {
     pub failed: u64,
     pub time: Option<u64>,
     /// The span to look at: the first failure, else the first of all.
-    pub example: Text,
+    pub example: Id,
 }
 
 /// The wall time during which some model call, and some tool, was at work.

@@ -2,7 +2,7 @@
 
 use super::summary::Summary;
 use crate::model::{Map, hash};
-use crate::redact::Text;
+use crate::redact::{Id, Text};
 
 /// Up to this many runs of a task are compared each with each.
 const SMALL_GROUP: usize = 8;
@@ -26,13 +26,12 @@ pub struct Pair {
 
 /// By task id, else by first prompt, else by the root span's name. Sorted by name.
 pub fn group(runs: &[Summary]) -> Vec<Task> {
-    let prompt = |run: &Summary| run.about.prompt.as_ref().map(|prompt| prompt.hash);
+    let prompt = |run: &Summary| run.about.prompt.as_ref().map(|prompt| prompt.masked_hash);
     // A run with no id joins the task that has its prompt, if only one does.
-    let mut ids = Map::<u64, Option<&Text>>::default();
+    let mut ids = Map::<u64, Option<&Id>>::default();
     for (prompt, id) in runs
         .iter()
-        .filter(|run| !run.about.task.is_empty())
-        .filter_map(|run| Some((prompt(run)?, &run.about.task)))
+        .filter_map(|run| Some((prompt(run)?, run.about.task.as_ref()?)))
     {
         ids.entry(prompt)
             .and_modify(|known| *known = known.filter(|&known| known == id))
@@ -40,17 +39,17 @@ pub fn group(runs: &[Summary]) -> Vec<Task> {
     }
     let mut tasks = Map::<u64, Task>::default();
     for (index, run) in runs.iter().enumerate() {
-        let id = Some(&run.about.task)
-            .filter(|id| !id.is_empty())
-            .or_else(|| *ids.get(&prompt(run)?)?);
+        let id = run.about.task.as_ref().or_else(|| *ids.get(&prompt(run)?)?);
         let (key, name) = match (id, &run.about.prompt) {
-            (Some(id), _) => (hash(id), id.clone()),
+            (Some(id), _) => (id.key(), id.text().clone()),
             (None, Some(prompt)) if prompt.text.is_empty() => (
-                prompt.hash,
-                Text::composed(format_args!("prompt {:08x}", prompt.hash as u32)),
+                prompt.masked_hash,
+                Text::composed(format_args!("prompt {:08x}", prompt.masked_hash as u32)),
             ),
-            (None, Some(prompt)) => (prompt.hash, prompt.text.clone()),
-            (None, None) if run.root_name.is_empty() => (hash(("run", &run.id)), run.name.clone()),
+            (None, Some(prompt)) => (prompt.masked_hash, prompt.text.clone()),
+            (None, None) if run.root_name.is_empty() => {
+                (hash(("run", run.id.key())), run.name.clone())
+            }
             (None, None) => (hash(("root", &run.root_name)), run.root_name.clone()),
         };
         let task = tasks.entry(key).or_insert_with(|| Task {
@@ -69,7 +68,7 @@ pub fn group(runs: &[Summary]) -> Vec<Task> {
         .iter_mut()
         .flat_map(|(_, task)| [&mut task.runs, &mut task.baseline])
     {
-        side.sort_by_key(|&index| (runs[index].start, &runs[index].id));
+        side.sort_by_key(|&index| (runs[index].start, runs[index].id.text()));
     }
     tasks.into_iter().map(|(_, task)| task).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use crate::model::{Kind, Map, Node, Run, Span, WarningKind, hash};
+use crate::model::{Kind, Map, Node, Run, Span, WarningKind};
 
 const NONE: u32 = u32::MAX;
 
@@ -13,7 +13,7 @@ pub fn repair(run: &mut Run) {
 
     let mut tops = (0..parents.len()).filter(|&index| parents[index] == NONE);
     let root = match (tops.next(), tops.next()) {
-        (Some(only), None) if run.spans[only].parent.is_empty() => only as u32,
+        (Some(only), None) if run.spans[only].parent.is_none() => only as u32,
         _ => add_virtual_root(&mut run.spans, &mut parents),
     };
     let order;
@@ -27,7 +27,7 @@ fn find_parents(run: &mut Run) -> Vec<u32> {
     let mut by_id = Map::<u64, u32>::with_capacity_and_hasher(before, Default::default());
     run.spans.retain(|span| {
         let index = by_id.len() as u32;
-        match by_id.entry(hash(&span.id)) {
+        match by_id.entry(span.id.key()) {
             Entry::Vacant(entry) => *entry.insert(index) == index,
             Entry::Occupied(_) => false,
         }
@@ -35,10 +35,10 @@ fn find_parents(run: &mut Run) -> Vec<u32> {
     run.warnings
         .add(WarningKind::DuplicateSpanId, before - run.spans.len());
     let parent = |span: &Span| {
-        by_id
-            .get(&hash(&span.parent))
+        span.parent
+            .as_ref()
+            .and_then(|id| by_id.get(&id.key()))
             .copied()
-            .filter(|_| !span.parent.is_empty())
             .unwrap_or(NONE)
     };
     let parents: Vec<u32> = run.spans.iter().map(parent).collect();
@@ -46,7 +46,7 @@ fn find_parents(run: &mut Run) -> Vec<u32> {
         .spans
         .iter()
         .zip(&parents)
-        .filter(|(span, parent)| **parent == NONE && !span.parent.is_empty());
+        .filter(|(span, parent)| **parent == NONE && span.parent.is_some());
     run.warnings.add(WarningKind::Orphan, orphans.count());
     parents
 }

@@ -1,6 +1,6 @@
 //! Counts each real request once: joins the spans that record the same one, and ignores totals on wrappers.
 
-use crate::model::{Kind, Run, Set, Span, WarningKind};
+use crate::model::{Believed, Kind, Run, Set, Span, WarningKind};
 
 pub fn count_once(run: &mut Run) {
     let mut groups = Groups(run.rows().map(|row| row as u32).collect());
@@ -59,7 +59,7 @@ fn join_nested(run: &mut Run, groups: &mut Groups) {
             .filter(|span| span.usage().is_some())
             .collect();
         let differ = |a: &Span, b: &Span| {
-            !a.overlaps(b) || a.request != b.request && a.request != 0 && b.request != 0
+            !a.overlaps(b) || a.request != b.request && a.request.is_some() && b.request.is_some()
         };
         if answers.windows(2).any(|pair| differ(pair[0], pair[1])) {
             let wrapper = &mut run.spans[inner[0].0];
@@ -77,7 +77,7 @@ fn join_alike(run: &Run, groups: &mut Groups) {
     const NEIGHBOURS: usize = 8;
     let comparable = run
         .of_kind(Kind::Model)
-        .filter(|(_, span)| span.request != 0 || span.failed());
+        .filter(|(_, span)| span.request.is_some() || span.failed());
     let mut rows: Vec<_> = comparable
         .map(|(row, span)| (span.request, span.start, row))
         .collect();
@@ -87,7 +87,7 @@ fn join_alike(run: &Run, groups: &mut Groups) {
         let earlier = &rows[index.saturating_sub(NEIGHBOURS)..index];
         // Calls that fail in parallel all overlap, so each takes a partner that has none from its instrumentation.
         let is_taken = |other: usize, groups: &mut Groups| {
-            request == 0
+            request.is_none()
                 && earlier.iter().any(|&(.., rival)| {
                     scope(rival) == scope(row) && groups.find(rival) == groups.find(other)
                 })
@@ -116,35 +116,33 @@ fn keep_one_of_each(run: &mut Run, mut groups: Groups) {
         .of_kind(Kind::Model)
         .map(|(row, span)| (groups.find(row), span.start, row));
     let mut rows: Vec<_> = members
-        .filter(|&(group, _, row)| joined.contains(&group) || run.spans[row].inherited)
+        .filter(|&(group, _, row)| joined.contains(&group) || run.spans[row].counted_elsewhere)
         .collect();
     rows.sort_unstable();
     for group in rows.chunk_by(|a, b| a.0 == b.0) {
-        let (_, start, kept) = group[0];
-        for &(_, later, row) in &group[1..] {
-            let echo = silence(&mut run.spans[row]);
-            let call = run.spans[kept].call_mut();
-            call.reported = echo.reported.or(call.reported);
-            call.answered.fill(&echo.answered);
-            call.requested.fill(&echo.requested);
-            call.provider.fill(&echo.provider);
-            call.finish_reason.fill(&echo.finish_reason);
-            call.billed = call.billed.or(echo.billed);
-            call.first_token = call.first_token.or(echo
-                .first_token
-                .map(|wait| wait.saturating_add(later - start)));
+        let (_, _, kept) = group[0];
+        let merged = Span::merge_calls(
+            group.iter().map(|&(.., row)| &run.spans[row]),
+            Believed::Innermost,
+        );
+        run.spans[kept].call = merged.map(Box::new);
+        for &(.., row) in &group[1..] {
+            silence(&mut run.spans[row]);
         }
-        if group.iter().any(|&(.., row)| run.spans[row].inherited) {
+        if group
+            .iter()
+            .any(|&(.., row)| run.spans[row].counted_elsewhere)
+        {
             silence(&mut run.spans[kept]);
-            run.spans[kept].inherited = true;
+            run.spans[kept].counted_elsewhere = true;
             run.warnings.add(WarningKind::CountedElsewhere, 1);
         }
     }
 }
 
-fn silence(span: &mut Span) -> crate::model::Call {
+fn silence(span: &mut Span) {
     (span.kind, span.label, span.failure) = (Kind::Echo, span.name.clone(), None);
-    *span.call.take().unwrap_or_default()
+    span.call = None;
 }
 
 /// Usage on a span that is no model call counts only if no descendant has any.
@@ -179,7 +177,7 @@ fn drop_repeated_totals(run: &mut Run) {
         } else if span.kind != Kind::Model {
             span.call = None;
         }
-        if span.usage().is_some() || span.inherited {
+        if span.usage().is_some() || span.counted_elsewhere {
             next_with_usage = row;
         }
         let own = span.usage().unwrap_or_default();

@@ -2,113 +2,123 @@
 
 use anyhow::Result;
 
-use super::subagents::{self, ThreadSpans};
-use super::{Load, Member, Plan, Ruling, threads};
-use crate::model::{Body, Kind, Map, Run, Set, WarningKind};
+use super::plan::{LoadBody, Member, Ownership, Plan};
+use super::subagents::{self, Thread};
+use super::threads;
+use crate::model::{Body, Kind, Map, Run, Set, Span, WarningKind};
+use crate::redact::{Id, Text};
 
 /// Returns a run with spans in no order, and no tree yet.
-pub fn merge(plan: &Plan, load: Load) -> Result<Run> {
-    let first = &plan.members[0].head;
+pub fn merge(plan: &Plan, load: LoadBody) -> Result<Run> {
+    let heads = plan.members.iter().map(Member::head);
     let mut run = Run {
         id: plan.id.clone(),
         about: plan.about.clone(),
-        format: first.format.clone(),
+        format: plan.members[0].head().format.clone(),
+        files: files(plan),
+        content: heads.map(|head| head.content).max().unwrap_or_default(),
+        // Tree repair may add a root.
+        spans: Vec::with_capacity(plan.spans() + 1),
         ..Run::default()
     };
-    run.spans.reserve_exact(
-        plan.members
-            .iter()
-            .map(|member| member.head.spans)
-            .sum::<usize>()
-            + 1,
-    );
-    let mut seen = Set::default();
-    run.files.extend(
-        plan.members
-            .iter()
-            .map(|member| &member.head.file)
-            .filter(|&file| seen.insert(file))
-            .cloned(),
-    );
-
     let mut threads = Vec::new();
-    for members in plan.members.chunk_by(|a, b| a.head.thread == b.head.thread) {
-        let (first, mut bodies) = (run.spans.len(), Vec::new());
-        for member in members {
-            let mut body = load(member.body)?;
-            take_in(&mut body, member, &mut run);
-            // A trace can be huge, and the tree deals with its repeated ids.
-            if !member.head.is_session {
-                run.spans.append(&mut std::mem::take(&mut body.spans));
-            }
-            bodies.push(body);
-        }
-        run.spans.extend(threads::combine(members, &mut bodies));
-        threads.push(ThreadSpans {
-            head: &members[0].head,
-            rows: first..run.spans.len(),
-            bodies,
-        });
+    for members in plan
+        .members
+        .chunk_by(|one, next| one.head().thread == next.head().thread)
+    {
+        threads.push(add_thread(members, load, &mut run)?);
     }
     subagents::attach(&threads, &mut run);
     Ok(run)
 }
 
-/// Moves a body's chunks and warnings to the run, and applies the rulings on its calls.
-fn take_in(body: &mut Body, member: &Member, run: &mut Run) {
-    for part in body
-        .spans
-        .iter_mut()
-        .map(|span| &mut span.bodies[0])
-        .filter(|part| part.chunk > 0)
-    {
-        part.chunk += run.chunks.len() as u32;
+/// In the order of the members, each once.
+fn files(plan: &Plan) -> Vec<Text> {
+    let mut seen = Set::default();
+    let files = plan.members.iter().map(|member| &member.head().file);
+    files.filter(|&file| seen.insert(file)).cloned().collect()
+}
+
+fn add_thread<'a>(members: &'a [Member], load: LoadBody, run: &mut Run) -> Result<Thread<'a>> {
+    let first_row = run.spans.len();
+    let mut bodies = Vec::new();
+    for member in members {
+        let mut body = load(member.fragment.body)?;
+        move_text(&mut body, run);
+        run.warnings.absorb(&body.warnings);
+        run.folder.fill(&body.folder);
+        if !member.shared_calls.is_empty() {
+            apply_ownership(member, &mut body, run);
+        }
+        // A trace can be huge, and the tree deals with its repeated ids.
+        if !member.head().is_session {
+            run.spans.extend(std::mem::take(&mut body.spans));
+        }
+        bodies.push(body);
     }
-    run.chunks.append(&mut body.chunks);
-    run.warnings.absorb(&body.warnings);
-    let rulings: Map<_, _> = member
-        .rulings
-        .iter()
-        .map(|(id, ruling)| (id, ruling))
-        .collect();
+    run.spans.extend(threads::combine(members, &mut bodies));
+    Ok(Thread {
+        head: members[0].head(),
+        rows: first_row..run.spans.len(),
+        bodies,
+    })
+}
+
+/// Moves a body's chunks to the run, and makes its spans count into the run's list.
+fn move_text(body: &mut Body, run: &mut Run) {
     for span in &mut body.spans {
-        let ruling = if rulings.is_empty() {
-            None
-        } else {
-            rulings.get(&span.id)
-        };
-        span.inherited = matches!(ruling, Some(Ruling::Copy));
-        if let (Some(Ruling::Original(best)), Some(call)) = (ruling, &mut span.call) {
-            (call.reported, call.partial_output) = (best.reported, best.partial_output);
+        for part in span.last_parts.iter_mut().flatten() {
+            part.chunk += run.chunks.len() as u32;
         }
     }
-    if member.head.is_session && !rulings.is_empty() {
-        drop_copied_history(body, run);
+    run.chunks.append(&mut body.chunks);
+}
+
+fn apply_ownership(member: &Member, body: &mut Body, run: &mut Run) {
+    let shared_calls = member.shared_calls.iter();
+    let by_span: Map<&Id, &Ownership> = shared_calls.map(|(id, owner)| (id, owner)).collect();
+    for span in &mut body.spans {
+        match by_span.get(&span.id) {
+            Some(Ownership::Copy) => span.counted_elsewhere = true,
+            Some(Ownership::Original(best)) => {
+                let call = span.call_mut();
+                call.reported = best.reported;
+                call.partial_output = best.partial_output;
+            }
+            None => {}
+        }
+    }
+    if member.head().is_session {
+        drop_copied_history(&mut body.spans, run);
     }
 }
 
 /// Removes the calls that another session made, and the turns that had no others.
-fn drop_copied_history(body: &mut Body, run: &mut Run) {
-    let parents = |inherited: bool| {
-        body.spans
-            .iter()
-            .filter(move |span| span.is_call() && span.inherited == inherited)
-            .map(|span| span.parent.clone())
-    };
-    let (copied, own): (Set<_>, Set<_>) = (parents(true).collect(), parents(false).collect());
-    let is_emptied = |span: &&crate::model::Span| {
-        span.kind == Kind::Turn && copied.contains(&span.id) && !own.contains(&span.id)
-    };
-    let emptied: Set<_> = body
-        .spans
-        .iter()
-        .filter(is_emptied)
-        .map(|span| span.id.clone())
-        .collect();
-    run.warnings
-        .add(WarningKind::CountedElsewhere, parents(true).count());
-    let dropped = body.spans.extract_if(.., |span| {
-        span.inherited || emptied.contains(&span.id) || emptied.contains(&span.parent)
+fn drop_copied_history(spans: &mut Vec<Span>, run: &mut Run) {
+    let copies = spans.iter().filter(|span| span.counted_elsewhere).count();
+    run.warnings.add(WarningKind::CountedElsewhere, copies);
+
+    let emptied = emptied_turns(spans);
+    let dropped = spans.extract_if(.., |span| {
+        let is_in_emptied = span
+            .parent
+            .as_ref()
+            .is_some_and(|parent| emptied.contains(parent));
+        span.counted_elsewhere || is_in_emptied || emptied.contains(&span.id)
     });
     run.dropped.extend(dropped.map(|span| span.id));
+}
+
+fn emptied_turns(spans: &[Span]) -> Set<Id> {
+    let mut has_only_copies = Map::<&Id, bool>::default();
+    for span in spans.iter().filter(|span| span.is_call()) {
+        if let Some(parent) = &span.parent {
+            *has_only_copies.entry(parent).or_insert(true) &= span.counted_elsewhere;
+        }
+    }
+    spans
+        .iter()
+        .filter(|span| span.kind == Kind::Turn && has_only_copies.get(&span.id) == Some(&true))
+        .map(|turn| turn.id.clone())
+        .collect()
 }

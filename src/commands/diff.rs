@@ -11,6 +11,7 @@ use crate::analysis::diff::{Diff, Match};
 use crate::analysis::summary::Summary;
 use crate::analysis::suspects::{Known, Suspect};
 use crate::cli;
+use crate::model::BatchLabel;
 use crate::model::units;
 use crate::output::cache::Cache;
 use crate::output::site::Site;
@@ -18,21 +19,33 @@ use crate::output::{contract, live};
 use crate::payload::diff::Side;
 use crate::payload::run::{state, target};
 use crate::payload::{links, related};
-use crate::pipeline::batch::{Batch, Inputs};
-use crate::pipeline::compare::Evidence;
+use crate::pipeline::batch::Batch;
+use crate::pipeline::compare;
+use crate::pipeline::inputs::Inputs;
+use crate::pipeline::joined::Joined;
+use crate::pipeline::reading::Context;
 use crate::pipeline::{Progress, Settings, pages};
 use crate::redact::shorten;
 
 pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
     let (a, b) = (Selection::parse(&options.a), Selection::parse(&options.b));
-    let inputs = Inputs::pair(&a.path, &b.path)?;
+    let inputs_b = Inputs::list(BatchLabel::Current, std::slice::from_ref(&b.path), &[])?;
+    let inputs_a = Inputs::list(BatchLabel::Baseline, std::slice::from_ref(&a.path), &[])?;
     let mut site = options.out.as_deref().map(Site::open).transpose()?;
     let content = options
         .content
         .max(site.as_ref().and_then(Site::content).unwrap_or_default());
     let settings = Settings::load(config, content)?;
     let cache = Cache::forgetful(site.as_ref());
-    let batch = Batch::read(&inputs, &settings, &cache, &Progress::hidden())?;
+    let context = Context {
+        settings: &settings,
+        cache: &cache,
+        progress: &Progress::hidden(),
+        wants_text: true,
+    };
+    let batch_b = Batch::read(&inputs_b, context)?;
+    let batch_a = Batch::read(&inputs_a, context)?;
+    let batch = Joined::of(&batch_b, Some(&batch_a), context);
     terminal::notices(&batch.notices);
     let side = |is_a: bool| {
         (0..batch.plans.len()).filter({
@@ -63,8 +76,8 @@ pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
     let diff = Diff::of(&run_a, &run_b);
     let mut suspects = Vec::new();
     if summaries[1].blame.is_some() && summaries[0].blame.is_none() {
-        let evidence = Evidence::read(&batch, indexes.into_iter());
-        suspects = evidence.suspects(indexes[1], &Known::of(&[evidence.trail(indexes[0])?]))?;
+        let trails = [compare::trail(&batch, indexes[0])?];
+        suspects = compare::suspects_of(&batch, indexes[1], &Known::of(&trails))?;
     }
     if let Some(site) = &site {
         add_pages(site, &batch, indexes, (&diff, sides, &suspects))?;
@@ -92,7 +105,7 @@ pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
 /// Pages that the site has already are left as the build made them.
 fn add_pages(
     site: &Site,
-    batch: &Batch,
+    batch: &Joined,
     indexes: [usize; 2],
     (diff, sides, suspects): (&Diff, [Side; 2], &[Suspect]),
 ) -> Result<()> {
@@ -103,7 +116,7 @@ fn add_pages(
             .zip(indexes)
             .filter(|(side, _)| !site.has(&links::run(side.summary)))
         {
-            pages::write_run(side, batch.run_notes(index), batch, job);
+            pages::write_run(side, batch.plans[index].notes(), batch, job);
         }
         let shared = sides
             .map(|side| related::empty_file(side.summary))

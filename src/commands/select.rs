@@ -33,7 +33,7 @@ impl Selection {
     /// The runs that are meant, among these.
     pub fn runs(
         &self,
-        plans: &[Plan],
+        plans: &[&Plan],
         among: impl Iterator<Item = usize> + Clone,
     ) -> Result<Vec<usize>> {
         let Some(wanted) = &self.wanted else {
@@ -41,9 +41,9 @@ impl Selection {
         };
         let is_named = |&run: &usize| {
             [
-                &plans[run].id,
+                &*plans[run].id,
                 &plans[run].about.title,
-                &plans[run].about.task,
+                plans[run].about.task_name(),
             ]
             .iter()
             .any(|name| name.to_lowercase() == *wanted)
@@ -68,7 +68,7 @@ impl Selection {
 
     pub fn one_run(
         &self,
-        plans: &[Plan],
+        plans: &[&Plan],
         among: impl Iterator<Item = usize> + Clone,
     ) -> Result<usize> {
         match self.runs(plans, among)?.as_slice() {
@@ -82,14 +82,14 @@ impl Selection {
         }
     }
 
-    fn list(&self, plans: &[Plan], runs: &[usize]) -> String {
+    fn list(&self, plans: &[&Plan], runs: &[usize]) -> String {
         const MOST: usize = 20;
         let line = |plan: &Plan| {
             format!(
                 "\n  '{}#{}'  {} {}",
                 self.path.display(),
                 plan.id,
-                plan.about.task,
+                plan.about.task_name(),
                 plan.about.title
             )
             .trim_end()
@@ -98,7 +98,7 @@ impl Selection {
         let more = (runs.len() > MOST).then(|| format!("\n  and {} more", runs.len() - MOST));
         runs.iter()
             .take(MOST)
-            .map(|&run| line(&plans[run]))
+            .map(|&run| line(plans[run]))
             .chain(more)
             .collect()
     }

@@ -10,12 +10,16 @@ use super::select::Selection;
 use super::terminal::{self, BLUE, BOLD, DIM, GREEN, RED, YELLOW};
 use crate::analysis::summary::Summary;
 use crate::cli::Show;
+use crate::model::BatchLabel;
 use crate::model::units::{self, grouped, plural};
 use crate::model::{Kind, Run, Totals};
 use crate::output::cache::Cache;
 use crate::output::contract;
 use crate::payload::run::{state, target};
-use crate::pipeline::batch::{Batch, Inputs};
+use crate::pipeline::batch::Batch;
+use crate::pipeline::inputs::Inputs;
+use crate::pipeline::joined::Joined;
+use crate::pipeline::reading::Context;
 use crate::pipeline::{Progress, Settings};
 use crate::redact::{Content, shorten};
 
@@ -26,20 +30,26 @@ pub fn run(options: &Show, config: Option<&Path>) -> Result<()> {
     );
     let (inputs, cache) = (
         Inputs::list(
+            BatchLabel::Current,
             std::slice::from_ref(&selection.path),
-            None,
-            None,
-            Vec::new(),
+            &[],
         )?,
         Cache::forgetful(None),
     );
-    let batch = Batch::read(&inputs, &settings, &cache, &Progress::hidden())?;
+    let context = Context {
+        settings: &settings,
+        cache: &cache,
+        progress: &Progress::hidden(),
+        wants_text: false,
+    };
+    let batch = Batch::read(&inputs, context)?;
+    let batch = Joined::of(&batch, None, context);
     terminal::notices(&batch.notices);
     let unmapped: Vec<_> = batch
         .notices
         .skipped
         .iter()
-        .filter(|notice| notice.message.contains("event types"))
+        .filter(|notice| !notice.record_types.is_empty())
         .cloned()
         .collect();
     terminal::skipped(&unmapped);
@@ -163,7 +173,14 @@ fn model_calls(run: &Run, summary: &Summary, out: &mut impl Write) -> io::Result
         return Ok(());
     }
     let figures = |totals: &Totals| {
-        let tokens = totals.counters().map(|count| or_dash(count.map(grouped)));
+        let counters = totals.counters();
+        let tokens = [
+            counters.input,
+            counters.cache_read,
+            counters.cache_write,
+            counters.output,
+        ]
+        .map(|count| or_dash(count.map(grouped)));
         let cost = if totals.has_usage() {
             units::cost(totals)
         } else {

@@ -35,7 +35,7 @@ fn list(style: Style, label: &str, notices: &[Notice]) {
         tell(
             style,
             label,
-            format_args!("{}: {}", notice.file, notice.message),
+            format_args!("{}: {}", notice.file, notice.message()),
         )
     });
     if notices.len() > MOST_NOTICES {

@@ -12,7 +12,7 @@ use super::terminal::{self, DIM, YELLOW};
 use crate::cli::Watch;
 use crate::config;
 use crate::model::hash_value;
-use crate::output::cache;
+use crate::output::cache_folder;
 use crate::output::live::{self, Live};
 use crate::output::site::Site;
 use crate::pipeline::{self, Progress, Settings};
@@ -137,7 +137,7 @@ impl Subjects {
             .chain([config.unwrap_or(Path::new(config::DEFAULT_PATH))])
             .map(resolve)
             .collect();
-        let ignored = [Some(build.out.clone()), cache::home()]
+        let ignored = [Some(build.out.clone()), cache_folder::home()]
             .into_iter()
             .flatten()
             .map(|path| resolve(&path));

@@ -8,7 +8,7 @@ use super::harbor::fingerprint;
 use super::messages::Content;
 use super::recorder::{At, Recorder};
 use crate::input::json::{Fault, Json};
-use crate::model::{Kind, Place, Reported, Role, Timing, WarningKind, hash};
+use crate::model::{Alias, Kind, Place, Reported, Role, Timing, WarningKind, hash};
 
 const NEWEST_MINOR_VERSION: u32 = 8;
 
@@ -134,8 +134,9 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
         }
         let root = trajectory.record(recorder);
         let totals = &trajectory.final_metrics;
-        recorder.head(root).place =
-            Place::Trajectory(fingerprint(totals.prompt_tokens, totals.completion_tokens));
+        recorder.head(root).place = Place::Trajectory {
+            totals: fingerprint(totals.prompt_tokens, totals.completion_tokens),
+        };
         Ok(())
     });
 }
@@ -218,8 +219,8 @@ impl Trajectory<'_> {
         link_file(&self.continued_trajectory_ref, root, recorder);
         for subagent in self.subagent_trajectories.iter() {
             let child = subagent.record(recorder);
-            recorder.head(child).parent = recorder.head(root).thread.clone();
-            recorder.head(child).place = Place::Trajectory(0);
+            recorder.head(child).parent = Some(recorder.head(root).thread.clone());
+            recorder.head(child).place = Place::Trajectory { totals: None };
         }
         root
     }
@@ -328,7 +329,7 @@ fn link_file(path: &str, at: At, recorder: &mut Recorder) {
         .name
         .rfind('/')
         .map_or("", |slash| &recorder.source.name[..=slash]);
-    let name = recorder.redactor.path(&format!("{folder}{file}"));
-    recorder.launch(at, &name);
+    let name = Alias::of_file(&recorder.redactor.path(&format!("{folder}{file}")));
+    recorder.launch_as(at, name);
     recorder.head(at).children.push(name);
 }

@@ -1,151 +1,103 @@
-//! The text of spans: messages, arguments, results and attributes. It is redacted and leaves memory at once.
+//! The text of spans: messages, arguments, results and attributes. It is redacted, measured, and
+//! leaves memory at once.
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 
-use super::Keep;
 use super::messages::Piece;
-use super::recorder::{At, Recorder, Thread};
+use super::recorder::{At, Recorder};
+use crate::archive::{NewPart, TextWriter};
+use crate::hash::hash;
 use crate::model::signature::{self, mask, without_folder};
-use crate::model::units::plural;
-use crate::model::{ChunkUse, Excerpt, Map, PartRef, Prompt, Role, hash};
-use crate::payload::chunk::{ChunkWriter, Part};
-use crate::redact::{Content, RECORD, shorten};
+use crate::model::{Map, PartRef, Prompt, Role};
+use crate::redact::{Redactor, shorten};
 
-const PREVIEW_CHARS: usize = 200;
-const EXCERPT_CHARS: usize = 32_000;
+/// A target is one line, and the rest of a longer one need not be looked at.
+const TARGET_CHARS: usize = 1000;
 
 pub struct Bodies<'a> {
-    writer: Option<ChunkWriter<'a>>,
-    keeps_excerpts: bool,
+    /// `None` if no text is kept. It is then only measured.
+    pub writer: Option<TextWriter<'a>>,
     /// Messages already stored, so that the history which each call repeats refers to them.
     stored: Map<u64, PartRef>,
-    /// The chunks that hold parts of each thread.
-    used: Vec<Vec<u32>>,
     pub secrets: usize,
 }
 
 impl<'a> Bodies<'a> {
-    pub fn new(keep: &Keep<'a>) -> Self {
-        let writer = if let Keep::Chunks(write) = keep {
-            Some(ChunkWriter::new(*write))
-        } else {
-            None
-        };
-        let keeps_excerpts = matches!(keep, Keep::Excerpts);
+    pub fn new(writer: Option<TextWriter<'a>>) -> Self {
         Self {
             writer,
-            keeps_excerpts,
             stored: Map::default(),
-            used: Vec::new(),
             secrets: 0,
-        }
-    }
-
-    /// Writes the last chunk, and gives each thread a table of only its own chunks.
-    pub fn finish(self, threads: &mut [Thread]) {
-        let Some(names) = self.writer.map(ChunkWriter::finish) else {
-            return;
-        };
-        for (slot, (thread, used)) in threads.iter_mut().zip(self.used).enumerate() {
-            for body in thread.body.spans.iter_mut().map(|span| &mut span.bodies[0]) {
-                body.chunk = used
-                    .binary_search(&body.chunk)
-                    .map_or(0, |index| index as u32 + 1);
-            }
-            let chunk_use = |&chunk: &u32| ChunkUse {
-                name: names[chunk as usize - 1],
-                slot: slot as u32,
-            };
-            thread.body.chunks = used.iter().map(chunk_use).collect();
         }
     }
 }
 
 impl Recorder<'_> {
-    /// Whether the text of bodies is wanted at all.
+    /// Whether the text of spans is published at all.
     pub fn keeps_text(&self) -> bool {
-        self.bodies.writer.is_some() || self.bodies.keeps_excerpts
+        self.bodies.writer.is_some()
     }
 
-    fn hide<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
-        let (hidden, secrets) = self.redactor.hide(text);
+    /// The text as it is published, and how many secrets it had.
+    fn redacted<'t>(&self, role: Role, text: &'t str) -> (Cow<'t, str>, usize) {
+        let is_data = matches!(
+            role,
+            Role::Arguments | Role::ToolCall | Role::ToolResult | Role::Result | Role::Error
+        );
+        if is_data && let Some(readable) = readable_json(text) {
+            let hidden = self.redactor.hide(&readable);
+            if let Cow::Owned(text) = hidden.text {
+                return (Cow::Owned(text), hidden.secrets);
+            }
+            return (Cow::Owned(readable), 0);
+        }
+        let hidden = self.redactor.hide(text);
+        (hidden.text, hidden.secrets)
+    }
+
+    fn hide<'t>(&mut self, role: Role, text: &'t str) -> Cow<'t, str> {
+        let (hidden, secrets) = self.redacted(role, text);
         self.bodies.secrets += secrets;
         hidden
     }
 
-    /// Writes redacted text to the chunk. Only a part that `follows` the span's last becomes part of its body.
-    fn store(&mut self, at: At, role: Role, label: &str, text: &str, follows: bool) -> PartRef {
-        let thread = &mut self.threads[at.thread].body;
-        let span = &mut thread.spans[at.span];
-        if self.bodies.keeps_excerpts
-            && matches!(
-                role,
-                Role::Assistant | Role::Arguments | Role::Result | Role::User
-            )
-        {
-            thread.excerpts.push(Excerpt {
-                span: span.id.clone(),
-                role,
-                text: shorten(text, EXCERPT_CHARS).into(),
-            });
-        }
-        let Some(writer) = &mut self.bodies.writer else {
-            return PartRef::default();
-        };
-        let text = match role {
-            _ if self.redactor.content == Content::Full || role == Role::History => {
-                Cow::Borrowed(text)
-            }
-            Role::Attributes | Role::Event => text
-                .split(RECORD)
-                .map(preview)
-                .collect::<Vec<_>>()
-                .join("\x1e")
-                .into(),
-            _ => preview(text),
-        };
-        let previous = if follows {
-            span.bodies[0]
-        } else {
-            PartRef::default()
-        };
-        let stored = writer.add(&Part {
+    /// Writes redacted text to the chunk.
+    fn write(
+        &mut self,
+        at: At,
+        role: Role,
+        label: &str,
+        text: &str,
+        previous: Option<PartRef>,
+    ) -> Option<PartRef> {
+        let writer = self.bodies.writer.as_mut()?;
+        Some(writer.add(&NewPart {
             slot: at.thread,
-            span: &span.id,
+            span: &self.threads[at.thread].body.spans[at.span].id,
             role,
-            label,
+            label: &self.redactor.name(label),
             previous,
-            text: &text,
-        });
-        if follows {
-            span.bodies[0] = stored;
+            text,
+        }))
+    }
+
+    /// Adds redacted text to a span's own.
+    fn append(&mut self, at: At, role: Role, label: &str, text: &str) {
+        if let Some(direction) = role.direction() {
+            let relative = without_folder(text, &self.folder);
+            let span = &mut self.threads[at.thread].body.spans[at.span];
+            span.measure_mut(direction).add(text.len(), &relative);
         }
-        self.bodies
-            .used
-            .resize_with(self.bodies.used.len().max(at.thread + 1), Vec::new);
-        let used = &mut self.bodies.used[at.thread];
-        used.extend((used.last() != Some(&stored.chunk)).then_some(stored.chunk));
-        stored
+        let previous = self[at].last_parts[0];
+        self[at].last_parts[0] = self.write(at, role, label, text, previous);
     }
 
-    fn redact_and_store(&mut self, at: At, piece: &Piece, follows: bool) -> PartRef {
-        let is_data = matches!(
-            piece.role,
-            Role::ToolCall | Role::ToolResult | Role::Result | Role::Error
-        );
-        let text = if is_data {
-            readable_json(&piece.text)
-        } else {
-            Cow::Borrowed(&*piece.text)
-        };
-        let (label, text) = (self.name(&piece.label), self.hide(&text));
-        self.store(at, piece.role, &label, &text, follows)
-    }
-
-    /// Adds a piece to a span's body.
+    /// Adds a piece to a span's text.
     pub fn piece(&mut self, at: At, piece: &Piece) {
-        if self.keeps_text() && !(piece.text.trim().is_empty() && piece.label.is_empty()) {
-            self.redact_and_store(at, piece, true);
+        if !piece.text.trim().is_empty() || !piece.label.is_empty() {
+            let text = self.hide(piece.role, &piece.text);
+            self.append(at, piece.role, &piece.label, &text);
         }
     }
 
@@ -156,50 +108,61 @@ impl Recorder<'_> {
     /// Adds a piece of a model's answer that later calls will repeat as history.
     pub fn answer(&mut self, at: At, piece: &Piece) {
         self.piece(at, piece);
-        if self.bodies.writer.is_some() && !piece.text.trim().is_empty() {
-            self.bodies
-                .stored
-                .insert(hash((at.thread, piece)), self[at].bodies[0]);
+        if let Some(part) = self[at].last_parts[0]
+            && !piece.text.trim().is_empty()
+        {
+            self.bodies.stored.insert(message_key(at, piece), part);
         }
     }
 
-    /// Adds the messages that a model call was sent. Each is stored once for the thread, and referred to after that.
+    /// Adds the messages that a model call was sent. Each is stored once for the thread, and
+    /// referred to after that. Those since the last answer are the call's own input.
     pub fn history(&mut self, at: At, pieces: &[Piece]) {
+        if pieces.is_empty() {
+            return;
+        }
         if let Some(asked) = pieces.iter().find(|piece| piece.role == Role::User) {
             self.note_prompt(at, &asked.text);
         }
-        let since_answer = |piece: &&Piece| {
-            !matches!(
+        let last_answer = pieces.iter().rposition(|piece| {
+            matches!(
                 piece.role,
                 Role::Assistant | Role::Reasoning | Role::ToolCall
             )
-        };
-        let fresh = pieces.iter().rev().take_while(since_answer).count();
-        if self.bodies.writer.is_none() || pieces.is_empty() {
-            let asked = pieces[pieces.len() - fresh..]
-                .iter()
-                .filter(|piece| piece.role == Role::User);
-            return asked.for_each(|piece| self.piece(at, piece));
-        }
+        });
+        let first_new = last_answer.map_or(0, |index| index + 1);
+
         let mut parts = Vec::with_capacity(pieces.len());
-        for piece in pieces {
-            let key = hash((at.thread, piece));
-            let part = self
-                .bodies
-                .stored
-                .get(&key)
-                .copied()
-                .unwrap_or_else(|| self.redact_and_store(at, piece, false));
-            self.bodies.stored.insert(key, part);
-            parts.push(part);
+        for (index, piece) in pieces.iter().enumerate() {
+            if index >= first_new || self.keeps_text() {
+                parts.extend(self.message(at, piece, index >= first_new));
+            }
         }
-        let list = self
-            .bodies
-            .writer
-            .as_mut()
-            .map(|writer| writer.list(&parts))
-            .unwrap_or_default();
-        self.store(at, Role::History, &fresh.to_string(), &list, true);
+        if let Some(writer) = &mut self.bodies.writer {
+            let links = writer.history(at.thread, &parts);
+            let new_messages = pieces.len() - first_new;
+            self.append(at, Role::History, &new_messages.to_string(), &links);
+        }
+    }
+
+    /// Where one message of a history is stored.
+    fn message(&mut self, at: At, piece: &Piece, is_new: bool) -> Option<PartRef> {
+        let key = message_key(at, piece);
+        let stored = self.bodies.stored.get(&key).copied();
+        if stored.is_some() && !is_new {
+            return stored;
+        }
+        let (text, secrets) = self.redacted(piece.role, &piece.text);
+        if is_new {
+            self[at].input.add(text.len(), &text);
+        }
+        if stored.is_some() {
+            return stored;
+        }
+        self.bodies.secrets += secrets;
+        let part = self.write(at, piece.role, &piece.label, &text, None)?;
+        self.bodies.stored.insert(key, part);
+        Some(part)
     }
 
     /// Adds what the user asked, which also titles the span and, if it is the first, names the task.
@@ -210,82 +173,66 @@ impl Recorder<'_> {
         self[at].target.fill(&line);
     }
 
-    pub fn note_prompt(&mut self, at: At, text: &str) {
+    fn note_prompt(&mut self, at: At, text: &str) {
         let time = self[at].start;
-        if !text.trim().is_empty()
-            && self
-                .head(at)
-                .about
-                .prompt
-                .as_ref()
-                .is_none_or(|first| time < first.at)
-        {
-            let text = self.redactor.hide(text).0;
-            let hash = hash(mask(&without_folder(text.trim(), &self.folder)));
-            self.head(at).about.prompt = Some(Prompt {
-                at: time,
-                hash,
-                text: self.redactor.quote(&text),
-            });
+        if text.trim().is_empty() || !self.head(at).about.would_be_first_prompt(time) {
+            return;
         }
+        let identity = Redactor::without_credentials(text);
+        let identity = without_folder(identity.trim(), &self.folder);
+        self.head(at).about.prompt = Some(Prompt {
+            time,
+            exact_hash: hash(&identity),
+            masked_hash: hash(mask(&identity)),
+            text: self.redactor.quote(text),
+        });
     }
 
     /// Adds a tool call's arguments, which give it its target and its signature.
     pub fn arguments(&mut self, at: At, arguments: &str) {
-        let arguments = readable_json(arguments);
-        let arguments = self.hide(&arguments);
+        let arguments = self.hide(Role::Arguments, arguments);
         let target = signature::target(&arguments);
         let shown = without_folder(&target.shown, &self.folder);
-        let identity = target
-            .identity
-            .as_ref()
-            .map_or(shown.clone(), |all| without_folder(all, &self.folder));
-        let line = self.redactor.quote(&shorten(&shown, 1000));
+        let identity = match &target.identity {
+            Some(all) => without_folder(all, &self.folder),
+            None => shown.clone(),
+        };
+        let line = self.redactor.quote(&shorten(&shown, TARGET_CHARS));
+
         let span = &mut self[at];
-        (span.signature, span.digest) = (
-            hash((&span.label, mask(&identity))),
-            hash((&span.label, &arguments)),
-        );
         span.target = line;
-        if self.bodies.keeps_excerpts {
-            self.store(
-                at,
-                Role::Arguments,
-                "",
-                &without_folder(&arguments, &self.folder),
-                true,
-            );
-        } else if !arguments.is_empty() {
-            self.store(at, Role::Arguments, "", &arguments, true);
+        span.signature = hash((&span.label, mask(&identity)));
+        // What the user's patterns hide is often just what tells two calls apart.
+        if !Redactor::has_custom_mark(&arguments) {
+            span.digest = NonZeroU32::new(hash((&span.label, &arguments)) as u32);
+        }
+        if !arguments.is_empty() {
+            self.append(at, Role::Arguments, "", &arguments);
         }
     }
 
     pub fn result(&mut self, at: At, result: &str) {
-        self[at].digest = hash((self[at].digest, result));
-        if self.bodies.keeps_excerpts {
-            return self.say(at, Role::Result, &without_folder(result, &self.folder));
+        if result.trim().is_empty() {
+            return;
         }
-        self.say(at, Role::Result, result);
+        let result = self.hide(Role::Result, result);
+        if let Some(digest) = self[at].digest {
+            self[at].digest = NonZeroU32::new(hash((digest.get(), &result)) as u32);
+        }
+        self.append(at, Role::Result, "", &result);
     }
 }
 
-fn preview(text: &str) -> Cow<'_, str> {
-    match shorten(text, PREVIEW_CHARS) {
-        Cow::Owned(start) => format!(
-            "{start} [{} left out]",
-            plural(text.chars().count() - PREVIEW_CHARS, "character")
-        )
-        .into(),
-        whole => whole,
-    }
+fn message_key(at: At, piece: &Piece) -> u64 {
+    hash((at.thread, piece))
 }
 
-/// JSON without its layout and its needless escapes, so that it reads, searches and compares the same however the file
-/// was saved. Any other text is left alone.
-fn readable_json(text: &str) -> Cow<'_, str> {
+/// JSON without its layout and its needless escapes, so that it reads, searches and compares the
+/// same however the file was saved. `None` for any other text.
+fn readable_json(text: &str) -> Option<String> {
     if !text.starts_with(['{', '[']) || serde_json::from_str::<serde::de::IgnoredAny>(text).is_err()
     {
-        return Cow::Borrowed(text);
+        return None;
     }
     let (mut readable, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(quote) = memchr::memchr(b'"', rest.as_bytes()) {
@@ -312,5 +259,5 @@ fn readable_json(text: &str) -> Cow<'_, str> {
         rest = &rest[end..];
     }
     readable.extend(rest.split_ascii_whitespace());
-    Cow::Owned(readable)
+    Some(readable)
 }

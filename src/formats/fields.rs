@@ -332,3 +332,9 @@ impl<T> From<T> for Obj<T> {
         }
     }
 }
+
+impl crate::hash::Stable for Str<'_> {
+    fn write(&self, hasher: &mut crate::hash::Hasher) {
+        self.0.write(hasher);
+    }
+}

@@ -6,14 +6,19 @@ use rayon::prelude::*;
 
 use super::recorder::Recorder;
 use super::shape::{self, Unknown};
-use super::{Harvest, Reading, Source, inspect, otel};
+use super::{Reading, Source, inspect, otel, sites};
+use crate::archive::Contents;
 use crate::input::container::{self, Archive, Opened, Stream};
 use crate::input::discover::InputFile;
 use crate::input::json::{Damage, Json};
+use crate::layout::SiteFolders;
 use crate::model::units::plural;
-use crate::model::{Notice, Notices, WarningKind};
+use crate::model::{Notice, RecordType, WarningKind};
 
-pub fn read_file(file: &InputFile, reading: &Reading) -> Harvest {
+pub fn read_file(file: &InputFile, reading: &Reading) -> Contents {
+    if file.is_site {
+        return sites::read_folder(file, reading);
+    }
     let source = Source {
         reading,
         name: reading.redactor.path(&file.name),
@@ -23,7 +28,7 @@ pub fn read_file(file: &InputFile, reading: &Reading) -> Harvest {
 }
 
 /// Reads text that is in no file.
-pub fn read_stream(name: &'static str, bytes: &[u8], reading: &Reading) -> Harvest {
+pub fn read_stream(name: &'static str, bytes: &[u8], reading: &Reading) -> Contents {
     let source = Source {
         reading,
         name: name.into(),
@@ -33,38 +38,23 @@ pub fn read_stream(name: &'static str, bytes: &[u8], reading: &Reading) -> Harve
 }
 
 impl Source<'_> {
-    fn notice(&self, message: &str) -> Notice {
-        Notice {
-            file: self.name.clone(),
-            message: self.reading.redactor.name(message),
-        }
+    fn notice(&self, cause: &str) -> Notice {
+        Notice::new(self.name.clone(), self.reading.redactor.name(cause))
     }
 
-    fn problem(&self, message: &str) -> Harvest {
-        Harvest {
-            fragments: Vec::new(),
-            notices: Notices {
-                problems: vec![self.notice(message)],
-                ..Notices::default()
-            },
-        }
+    fn problem(&self, cause: &str) -> Contents {
+        Contents::problem(self.notice(cause))
     }
 
-    fn skipped(&self, message: &str) -> Harvest {
-        Harvest {
-            fragments: Vec::new(),
-            notices: Notices {
-                skipped: vec![self.notice(message)],
-                ..Notices::default()
-            },
-        }
+    fn skipped(&self, cause: &str) -> Contents {
+        Contents::skipped(self.notice(cause))
     }
 
-    fn unless_failed(&self, harvest: io::Result<Harvest>) -> Harvest {
-        harvest.unwrap_or_else(|error| self.problem(&error.to_string()))
+    fn unless_failed(&self, contents: io::Result<Contents>) -> Contents {
+        contents.unwrap_or_else(|error| self.problem(&error.to_string()))
     }
 
-    fn read(&self, opened: Opened) -> Harvest {
+    fn read(&self, opened: Opened) -> Contents {
         match opened {
             Opened::Archive(archive) => self.read_archive(&archive),
             Opened::Stream(stream) if otel::is_protobuf(&stream.opening) => {
@@ -76,8 +66,12 @@ impl Source<'_> {
         }
     }
 
-    fn read_archive(&self, archive: &Archive) -> Harvest {
+    fn read_archive(&self, archive: &Archive) -> Contents {
         let mut members = archive.members();
+        let site_folders = SiteFolders::among(members.iter().map(|(name, _)| &**name));
+        let site_files: Vec<_> = members
+            .extract_if(.., |(name, _)| site_folders.owner(name).is_some())
+            .collect();
         let suite = inspect::Suite::of_archive(archive, &mut members);
         let read_member = |(name, index): &(String, usize)| {
             let name = self.reading.redactor.path(&format!("{}/{name}", self.name));
@@ -88,21 +82,27 @@ impl Source<'_> {
             };
             member.unless_failed(archive.open(*index, |opened| member.read(opened)))
         };
-        let mut harvest = if members.is_empty() {
+        let mut contents = if members.is_empty() && site_files.is_empty() {
             self.skipped("an archive with no trace")
         } else {
-            Harvest::default()
+            sites::read_zipped(
+                &self.name,
+                archive,
+                &site_files,
+                &site_folders,
+                self.reading,
+            )
         };
         members
             .par_iter()
             .map(read_member)
             .collect::<Vec<_>>()
             .into_iter()
-            .for_each(|member| harvest.absorb(member));
-        harvest
+            .for_each(|member| contents.absorb(member));
+        contents
     }
 
-    fn read_json(&self, stream: Stream) -> Harvest {
+    fn read_json(&self, stream: Stream) -> Contents {
         let mut json = Json::new(stream.reader);
         match shape::recognise(&mut json) {
             Ok(format) => {
@@ -115,7 +115,7 @@ impl Source<'_> {
     }
 
     /// `place` is what the numbers in `damage` count.
-    fn conclude(&self, mut recorder: Recorder, damage: &Damage, place: &str) -> Harvest {
+    fn conclude(&self, mut recorder: Recorder, damage: &Damage, place: &str) -> Contents {
         // In a file of many traces, there is no telling which one lost a record.
         let is_one_run = recorder.threads.len() == 1
             || recorder.threads.iter().all(|thread| thread.head.is_session);
@@ -129,7 +129,7 @@ impl Source<'_> {
                 .warnings
                 .add(WarningKind::TornEnd, damage.torn_at.is_some().into());
         }
-        let mut harvest = recorder.finish();
+        let mut contents = recorder.finish();
         if let Some((line, cause)) = &damage.first_bad {
             let more = (damage.bad_records > 1).then(|| {
                 format!(
@@ -137,41 +137,41 @@ impl Source<'_> {
                     plural(damage.bad_records - 1, "more bad record")
                 )
             });
-            harvest.notices.problems.push(self.notice(&format!(
+            contents.notices.problems.push(self.notice(&format!(
                 "{place} {line}: {cause}{}",
                 more.unwrap_or_default()
             )));
         }
         match (&damage.refusal, damage.torn_at) {
-            (Some(cause), _) => harvest.notices.problems.push(self.notice(cause)),
+            (Some(cause), _) => contents.notices.problems.push(self.notice(cause)),
             (None, Some(line)) => {
                 // A log that is still being written ends like this. A document that does has lost data.
                 let notices = if damage.whole_records > 0 {
-                    &mut harvest.notices.cautions
+                    &mut contents.notices.cautions
                 } else {
-                    &mut harvest.notices.problems
+                    &mut contents.notices.problems
                 };
                 notices.push(self.notice(&format!(
                     "{place} {line}: the file is cut off in the middle of a record"
                 )));
             }
-            _ if damage.has_invalid_text => harvest
+            _ if damage.has_invalid_text => contents
                 .notices
                 .cautions
                 .push(self.notice("has bytes that are not UTF-8, shown as �")),
             _ => {}
         }
-        if harvest.fragments.is_empty() && harvest.notices.problems.is_empty() {
-            harvest
+        if contents.fragments.is_empty() && contents.notices.problems.is_empty() {
+            contents
                 .notices
                 .skipped
                 .push(self.notice("a log with no activity"));
         }
-        harvest
+        contents
     }
 
     /// Tells a broken trace from a file that is no trace.
-    fn explain(&self, json: &mut Json, unknown: &Unknown, was_compressed: bool) -> Harvest {
+    fn explain(&self, json: &mut Json, unknown: &Unknown, was_compressed: bool) -> Contents {
         let name = self.name.to_ascii_lowercase();
         let is_named_json = name
             .rsplit('/')
@@ -207,24 +207,14 @@ impl Source<'_> {
             _ if name.ends_with(".eval") => self.problem("not a ZIP archive, as an Inspect log is"),
             _ if unknown.record_types.is_empty() => self.skipped("not a trace"),
             _ => {
-                let list = |(kind, count): (&String, &usize)| {
-                    format!("{} ({count})", self.reading.redactor.word(kind))
-                };
-                let types: Vec<_> = unknown.record_types.iter().take(40).map(list).collect();
-                let message = crate::redact::Text::composed(format_args!(
-                    "not a known format; event types: {}",
-                    types.join(", ")
-                ));
-                Harvest {
-                    fragments: Vec::new(),
-                    notices: Notices {
-                        skipped: vec![Notice {
-                            file: self.name.clone(),
-                            message,
-                        }],
-                        ..Notices::default()
-                    },
+                let mut notice = self.notice("not a known format");
+                for (name, &count) in unknown.record_types.iter().take(40) {
+                    let name = self.reading.redactor.name(name);
+                    notice.record_types.push(RecordType { name, count });
                 }
+                let mut contents = Contents::skipped(notice);
+                self.reading.writer.restrict(&mut contents.notices);
+                contents
             }
         }
     }

@@ -8,7 +8,7 @@ use super::Format;
 use super::fields::{Num, Obj, Str, first};
 use super::recorder::Recorder;
 use crate::input::json::Json;
-use crate::model::{Kind, Place, Reported, hash};
+use crate::model::{Alias, Kind, Place, Reported, hash};
 
 pub const FORMAT: Format = Format {
     name: "Harbor",
@@ -62,12 +62,10 @@ struct Phase<'a> {
     finished_at: Str<'a>,
 }
 
-/// Matches a trial with its trajectory when the two files have left their folder. 0 if there are no totals.
-pub fn fingerprint(input: Num, output: Num) -> u64 {
-    input
-        .whole()
-        .filter(|&tokens| tokens > 0)
-        .map_or(0, |input| hash((input, output.whole())))
+/// Matches a trial with its trajectory when the two files have left their folder.
+pub fn fingerprint(input: Num, output: Num) -> Option<u64> {
+    let input = input.whole().filter(|&tokens| tokens > 0)?;
+    Some(hash((input, output.whole())))
 }
 
 fn read(json: &mut Json, recorder: &mut Recorder) {
@@ -128,7 +126,7 @@ impl Trial<'_> {
                     },
                     totals.cost_usd.billed(),
                 );
-                recorder.launch(at, Place::AGENT_OF_TRIAL);
+                recorder.launch_as(at, Alias::agent_of_trial());
             }
         }
         if self.exception_info.is_present {
@@ -147,10 +145,13 @@ impl Trial<'_> {
         let passed = score.map(|score| recorder.source.reading.verdicts.passes(score));
         let (title, task) = (
             recorder.name(&self.trial_name),
-            recorder.name(&self.task_name),
+            recorder.id(&self.task_name),
         );
         let head = recorder.head(root);
-        head.place = Place::Trial(fingerprint(totals.n_input_tokens, totals.n_output_tokens));
+        head.place = Place::Trial {
+            totals: fingerprint(totals.n_input_tokens, totals.n_output_tokens),
+        };
+        head.about.title_is_name = true;
         (
             head.about.title,
             head.about.task,

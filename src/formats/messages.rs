@@ -48,7 +48,7 @@ pub struct Message<'a> {
 }
 
 /// One part of a message, ready to be stored.
-#[derive(Clone, Hash)]
+#[derive(Clone)]
 pub struct Piece<'a> {
     pub role: Role,
     /// The tool's name, for a tool call.
@@ -194,5 +194,11 @@ impl Message<'_> {
             .chain(self.content.pieces(role))
             .chain(self.parts.pieces(role))
             .chain(self.tool_calls.tool_calls())
+    }
+}
+
+impl crate::hash::Stable for Piece<'_> {
+    fn write(&self, hasher: &mut crate::hash::Hasher) {
+        (self.role as u8, &self.label, &self.text).write(hasher);
     }
 }

@@ -15,17 +15,15 @@ mod messages;
 mod otel;
 mod recorder;
 mod shape;
-
-use serde::{Deserialize, Serialize};
+mod sites;
 
 pub use file::{read_file, read_stream};
 use recorder::Recorder;
 use shape::Shape;
 
+use crate::archive::Writer;
 use crate::config::Verdicts;
 use crate::input::json::Json;
-use crate::model::{Blob, Body, Fragment, Notices};
-use crate::payload::chunk::WriteChunk;
 use crate::redact::{Redactor, Text};
 
 struct Format {
@@ -55,16 +53,7 @@ const FORMATS: &[Format] = &[
 pub struct Reading<'a> {
     pub redactor: &'a Redactor,
     pub verdicts: &'a Verdicts,
-    pub keep: Keep<'a>,
-    pub stash: &'a (dyn Fn(&Body) -> Blob + Sync),
-}
-
-/// What becomes of the text of spans.
-pub enum Keep<'a> {
-    Nothing,
-    Chunks(WriteChunk<'a>),
-    /// The start of each reply, argument and result stays in the fragment, as evidence for suspects.
-    Excerpts,
+    pub writer: Writer<'a>,
 }
 
 /// A file, or a member of an archive.
@@ -73,18 +62,4 @@ struct Source<'a> {
     name: Text,
     /// The header of the Inspect log that it is a member of.
     suite: Option<&'a inspect::Suite>,
-}
-
-/// Everything that came of reading a file.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Harvest {
-    pub fragments: Vec<Fragment>,
-    pub notices: Notices,
-}
-
-impl Harvest {
-    pub fn absorb(&mut self, other: Self) {
-        self.fragments.extend(other.fragments);
-        self.notices.absorb(other.notices);
-    }
 }

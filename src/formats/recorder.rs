@@ -2,13 +2,14 @@
 
 use std::ops::{Index, IndexMut};
 
+use super::Source;
 use super::bodies::Bodies;
-use super::{Harvest, Source};
+use crate::archive::Contents;
 use crate::model::signature::mask;
 use crate::model::{
-    Body, Failure, Fragment, Head, Kind, Launch, Map, Span, Timing, WarningKind, hash,
+    Alias, Body, Failure, Head, Kind, Launch, Map, Span, Timing, WarningKind, hash,
 };
-use crate::redact::{Redactor, Text};
+use crate::redact::{Id, Redactor, Text};
 
 /// Names a span of the recorder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +36,7 @@ pub struct Recorder<'a> {
     format: &'static str,
     by_id: Map<u64, usize>,
     /// What recorders that worked on other parts of the file have made.
-    pub harvest: Harvest,
+    pub contents: Contents,
 }
 
 impl Index<At> for Recorder<'_> {
@@ -58,10 +59,10 @@ impl<'a> Recorder<'a> {
             redactor: source.reading.redactor,
             threads: Vec::new(),
             folder: String::new(),
-            bodies: Bodies::new(&source.reading.keep),
+            bodies: Bodies::new(source.reading.writer.text()),
             format,
             by_id: Map::default(),
-            harvest: Harvest::default(),
+            contents: Contents::default(),
         }
     }
 
@@ -72,6 +73,10 @@ impl<'a> Recorder<'a> {
 
     pub fn name(&self, text: &str) -> Text {
         self.redactor.name(text)
+    }
+
+    pub fn id(&self, id: &str) -> Option<Id> {
+        self.redactor.optional_id(id)
     }
 
     pub fn head(&mut self, at: At) -> &mut Head {
@@ -87,7 +92,7 @@ impl<'a> Recorder<'a> {
     /// The index of the thread with this id, which is made if it is new.
     pub fn thread(&mut self, id: &str) -> usize {
         *self.by_id.entry(hash(id)).or_insert_with(|| {
-            let (thread, file) = (self.redactor.name(id), self.source.name.clone());
+            let (thread, file) = (self.redactor.id(id), self.source.name.clone());
             let head = Head {
                 thread,
                 format: self.format.into(),
@@ -142,14 +147,18 @@ impl<'a> Recorder<'a> {
             .and_modify(|uses| *uses += 1)
             .or_insert(1);
         let id = if uses == 1 && !id.is_empty() {
-            self.name(id)
+            self.redactor.id(id)
         } else {
-            self.name(&format!("{id}~{uses}"))
+            self.redactor.id(&format!("{id}~{uses}"))
         };
         let label = self.name(label);
+        let body = &mut self.threads[parent.thread].body;
+        if body.folder.is_empty() {
+            body.folder = self.redactor.name(&self.folder);
+        }
         let span = Span {
             id,
-            parent: self[parent].id.clone(),
+            parent: Some(self[parent].id.clone()),
             name: label.clone(),
             signature: hash(&label),
             label,
@@ -215,14 +224,14 @@ impl<'a> Recorder<'a> {
 
     /// Sets what a span works on, when that is not in a tool's arguments.
     pub fn aim(&mut self, at: At, target: &str) {
-        let target = self.redactor.hide(target).0;
+        let target = self.redactor.hide(target).text;
         self[at].signature = hash((&self[at].label, mask(&target)));
         self[at].target = self.redactor.quote(&target);
     }
 
     /// Marks a span as failed. The first code and message given are kept.
     pub fn fail(&mut self, at: At, code: &str, message: &str) {
-        let (code, line) = (self.redactor.word(code), self.redactor.quote(message));
+        let (code, line) = (self.redactor.name(code), self.redactor.quote(message));
         let is_model = self[at].kind == Kind::Model;
         let failure = self[at].failure.get_or_insert_default();
         failure.code.fill(&code);
@@ -245,27 +254,32 @@ impl<'a> Recorder<'a> {
             let failure = self[at]
                 .failure
                 .get_or_insert_with(|| Box::new(Failure::default()));
-            failure
-                .code
-                .fill(&Text::composed(format_args!("exit {code}")));
+            failure.code.fill(&Failure::exit_code(code));
         }
     }
 
-    /// Notes that a span started the subagent with this thread id, file or alias.
-    pub fn launch(&mut self, at: At, child: &str) {
-        let launch = Launch {
-            span: self[at].id.clone(),
-            child: hash(child),
-        };
-        self.threads[at.thread].body.launches.push(launch);
+    /// Notes that a span started the subagent that has this label or prompt as an alias.
+    pub fn launch(&mut self, at: At, label: &str) {
+        self.launch_as(at, Alias::of_label(label));
     }
 
-    pub fn alias(&mut self, at: At, alias: &str) {
-        self.threads[at.thread].body.aliases.push(hash(alias));
+    pub fn launch_as(&mut self, at: At, child: Alias) {
+        let span = self[at].id.clone();
+        self.threads[at.thread]
+            .body
+            .launches
+            .push(Launch { span, child });
+    }
+
+    pub fn alias(&mut self, at: At, label: &str) {
+        self.threads[at.thread]
+            .body
+            .aliases
+            .push(Alias::of_label(label));
     }
 
     pub fn warn(&mut self, at: At, kind: WarningKind, example: &str) {
-        let example = self.redactor.word(example);
+        let example = self.redactor.name(example);
         self.threads[at.thread]
             .body
             .warnings
@@ -282,32 +296,21 @@ impl<'a> Recorder<'a> {
     }
 
     /// Stores every thread in which something happened.
-    pub fn finish(mut self) -> Harvest {
-        self.harvest.notices.secrets += self.bodies.secrets;
-        self.bodies.finish(&mut self.threads);
-        for Thread { mut head, body, .. } in self.threads {
-            let spans = &body.spans;
-            if spans.iter().all(|span| span.kind == Kind::Session) {
+    pub fn finish(mut self) -> Contents {
+        if let Some(text) = &mut self.bodies.writer {
+            text.seal();
+            self.contents.notices.secrets += self.bodies.secrets;
+        }
+        for (slot, Thread { head, mut body, .. }) in self.threads.into_iter().enumerate() {
+            if body.spans.iter().all(|span| span.kind == Kind::Session) {
                 continue;
             }
-            head.requests = spans
-                .iter()
-                .map(|span| span.request)
-                .filter(|&request| request != 0)
-                .collect();
-            head.spans = spans.len();
-            head.last_moment = spans.iter().map(|span| span.end).max().unwrap_or(0);
-            let lone_failure =
-                |span: &Span| span.kind == Kind::Model && span.failed() && span.request == 0;
-            head.has_failed_call = !head.is_session && spans.iter().any(lone_failure);
-            head.is_stray = spans
-                .iter()
-                .any(|span| span.kind == Kind::Model && span.parent.is_empty());
-            self.harvest.fragments.push(Fragment {
-                head,
-                body: (self.source.reading.stash)(&body),
-            });
+            if let Some(text) = &self.bodies.writer {
+                body.chunks = text.chunks(slot);
+            }
+            let fragment = self.source.reading.writer.fragment(head, body);
+            self.contents.fragments.push(fragment);
         }
-        self.harvest
+        self.contents
     }
 }

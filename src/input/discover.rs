@@ -1,20 +1,30 @@
-//! Finds the files under the inputs, in an order that does not depend on the file system.
+//! Finds the files and the sites under the inputs, in an order that does not depend on the file
+//! system.
 
+use std::collections::BTreeMap;
 use std::fs::Metadata;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use crate::model::hash;
+use crate::hash::hash;
+use crate::layout::{SiteFolders, split_folder};
 
+/// File times advance in ticks. Those of a file system with whole seconds are up to this long.
+const COARSE_TICK: Duration = Duration::from_secs(2);
+const FINE_TICK: Duration = Duration::from_millis(16);
+
+/// A file, or all the files of a built site.
 pub struct InputFile {
     pub path: PathBuf,
     /// Relative to its input, with `/` between the parts.
     pub name: String,
     /// Which of the inputs it is under.
     pub input: usize,
+    pub is_site: bool,
     pub size: u64,
     /// Changes when the file does.
     pub stamp: u64,
@@ -22,119 +32,191 @@ pub struct InputFile {
     pub is_fresh: bool,
 }
 
+/// Something under an input that is not read.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct PassedOver {
+    pub name: String,
+    pub cause: String,
+}
+
 #[derive(Default)]
 pub struct Listing {
     pub files: Vec<InputFile>,
     /// `notes.md` and `NAME.notes.md`.
     pub notes: Vec<InputFile>,
-    /// Names and causes.
-    pub unreadable: Vec<(String, String)>,
-    pub skipped: Vec<(String, String)>,
+    pub unreadable: Vec<PassedOver>,
+    pub skipped: Vec<PassedOver>,
 }
 
 impl InputFile {
     /// `results.csv` and the like, at the top of an input.
     pub fn may_be_results(&self) -> bool {
         let name = self.name.to_ascii_lowercase();
-        matches!(
-            name.strip_prefix("results."),
-            Some("csv" | "tsv" | "json" | "jsonl" | "ndjson" | "xml")
-        )
+        let ending = name.strip_prefix("results.").unwrap_or_default();
+        ["csv", "tsv", "json", "jsonl", "ndjson", "xml"].contains(&ending)
+    }
+
+    fn is_notes(&self) -> bool {
+        let (_, name) = split_folder(&self.name);
+        let name = name.to_ascii_lowercase();
+        name == "notes.md" || name.ends_with(".notes.md")
     }
 }
 
-/// Lists the inputs, leaving out the canonical paths in `excluded` and any folder that holds a file named `site_mark`.
-pub fn list(inputs: &[PathBuf], excluded: &[PathBuf], site_mark: &str) -> Result<Listing> {
+/// Lists the inputs, leaving out the canonical paths in `excluded`.
+pub fn list(inputs: &[PathBuf], excluded: &[PathBuf]) -> Result<Listing> {
     let mut listing = Listing::default();
     for (input, given) in inputs.iter().enumerate() {
-        let unreadable = || format!("cannot read the input {}", given.display());
-        let root = given.canonicalize().with_context(unreadable)?;
-        if root.is_dir() {
-            root.read_dir().with_context(unreadable)?;
-        }
-        let is_left_out = |entry: &walkdir::DirEntry| {
-            let path = entry.path();
-            let is_site = || entry.file_type().is_dir() && path.join(site_mark).exists();
-            let links_out = || {
-                entry.path_is_symlink()
-                    && path.canonicalize().is_ok_and(|to| excluded.contains(&to))
-            };
-            entry.file_name() == ".git"
-                || excluded.iter().any(|other| other == path)
-                || links_out()
-                || is_site()
+        let root = readable_root(given)
+            .with_context(|| format!("cannot read the input {}", given.display()))?;
+        let mut walk = Walk {
+            root: &root,
+            input,
+            files: Vec::new(),
+            listing: &mut listing,
         };
-        let name = |path: &Path| relative_name(path, &root);
-        let first = listing.files.len();
-        let walk = WalkDir::new(&root).follow_links(true).into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry)) {
-            match entry.map(|entry| (entry.path().metadata(), entry.into_path())) {
-                Ok((Ok(metadata), path)) if metadata.is_file() => {
-                    let file = InputFile {
-                        name: name(&path),
-                        input,
-                        size: metadata.len(),
-                        stamp: stamp(&metadata),
-                        is_fresh: changed_just_now(&metadata),
-                        path,
-                    };
-                    let last = file
-                        .name
-                        .rsplit('/')
-                        .next()
-                        .unwrap_or_default()
-                        .to_ascii_lowercase();
-                    let is_notes = last == "notes.md" || last.ends_with(".notes.md");
-                    if is_notes {
-                        listing.notes.push(file)
-                    } else {
-                        listing.files.push(file)
-                    }
-                }
-                Ok((Ok(metadata), _)) if metadata.is_dir() => {}
-                Ok((Ok(_), path)) => listing
-                    .skipped
-                    .push((name(&path), "not a regular file".into())),
-                Ok((Err(cause), path)) => listing.note_error(Some(&cause), &path, &root),
-                Err(error) => {
-                    listing.note_error(error.io_error(), error.path().unwrap_or(&root), &root)
-                }
-            }
-        }
-        listing.files[first..].sort_by(|a, b| a.name.cmp(&b.name));
+        walk.visit_all(excluded);
+        walk.finish();
     }
+    listing.unreadable.sort();
+    listing.skipped.sort();
     Ok(listing)
 }
 
-impl Listing {
-    fn note_error(&mut self, cause: Option<&std::io::Error>, path: &Path, root: &Path) {
-        let name = relative_name(path, root);
-        match cause {
-            _ if path.is_symlink() && !path.exists() => self
-                .skipped
-                .push((name, "a link that leads nowhere".into())),
-            None => self
-                .skipped
-                .push((name, "a link to a folder above it".into())),
-            // Deleted since its folder was listed.
-            Some(cause) if cause.kind() == std::io::ErrorKind::NotFound => {}
-            Some(cause) => self.unreadable.push((name, cause.to_string())),
+fn readable_root(given: &Path) -> io::Result<PathBuf> {
+    let root = given.canonicalize()?;
+    if root.is_dir() {
+        root.read_dir()?;
+    }
+    Ok(root)
+}
+
+/// The walk through one input.
+struct Walk<'a> {
+    root: &'a Path,
+    input: usize,
+    files: Vec<InputFile>,
+    listing: &'a mut Listing,
+}
+
+impl Walk<'_> {
+    fn visit_all(&mut self, excluded: &[PathBuf]) {
+        let entries = WalkDir::new(self.root).follow_links(true).into_iter();
+        for entry in entries.filter_entry(|entry| !is_left_out(entry, excluded)) {
+            match entry {
+                Ok(entry) => self.visit(entry.into_path()),
+                Err(error) => self.note_error(error.path().unwrap_or(self.root), error.io_error()),
+            }
+        }
+    }
+
+    fn visit(&mut self, path: PathBuf) {
+        let metadata = match path.metadata() {
+            Ok(metadata) => metadata,
+            Err(error) => return self.note_error(&path, Some(&error)),
+        };
+        if metadata.is_file() {
+            self.files.push(InputFile {
+                name: self.name(&path),
+                path,
+                input: self.input,
+                is_site: false,
+                size: metadata.len(),
+                stamp: stamp(&metadata),
+                is_fresh: changed_just_now(&metadata),
+            });
+        } else if !metadata.is_dir() {
+            self.skip(&path, "not a regular file");
+        }
+    }
+
+    fn note_error(&mut self, path: &Path, error: Option<&io::Error>) {
+        if path.is_symlink() && !path.exists() {
+            self.skip(path, "a link that leads nowhere");
+            return;
+        }
+        let Some(error) = error else {
+            self.skip(path, "a link to a folder above it");
+            return;
+        };
+        let was_just_deleted = error.kind() == io::ErrorKind::NotFound;
+        if !was_just_deleted {
+            let name = self.name(path);
+            let cause = error.to_string();
+            self.listing.unreadable.push(PassedOver { name, cause });
+        }
+    }
+
+    fn skip(&mut self, path: &Path, cause: &str) {
+        let name = self.name(path);
+        let cause = cause.to_owned();
+        self.listing.skipped.push(PassedOver { name, cause });
+    }
+
+    /// The path below the input or, for the input itself, its last name.
+    fn name(&self, path: &Path) -> String {
+        let mut relative = path.strip_prefix(self.root).unwrap_or(Path::new(""));
+        if relative.as_os_str().is_empty() {
+            relative = Path::new(path.file_name().unwrap_or_default());
+        }
+        let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
+        parts.join("/")
+    }
+
+    /// Adds the files to the listing, with one entry for all of each site's.
+    fn finish(mut self) {
+        let mut files = std::mem::take(&mut self.files);
+        files.sort_by(|one, other| one.name.cmp(&other.name));
+        let site_folders = SiteFolders::among(files.iter().map(|file| &*file.name));
+
+        let mut sites = BTreeMap::<String, InputFile>::new();
+        for file in files {
+            if let Some(folder) = site_folders.owner(&file.name) {
+                let site = sites
+                    .entry(folder.to_owned())
+                    .or_insert_with(|| self.site(folder));
+                site.size += file.size;
+                site.stamp = hash((site.stamp, &file.name, file.stamp));
+                site.is_fresh |= file.is_fresh;
+            } else if file.is_notes() {
+                self.listing.notes.push(file);
+            } else {
+                self.listing.files.push(file);
+            }
+        }
+        self.listing.files.extend(sites.into_values());
+    }
+
+    fn site(&self, folder: &str) -> InputFile {
+        // An input may name a site by its archive's index or its manifest.
+        let path = match self.root.parent() {
+            Some(above) if self.root.is_file() => above.to_owned(),
+            _ => self.root.join(folder),
+        };
+        InputFile {
+            name: self.name(&path),
+            path,
+            input: self.input,
+            is_site: true,
+            size: 0,
+            stamp: 0,
+            is_fresh: false,
         }
     }
 }
 
-fn relative_name(path: &Path, root: &Path) -> String {
-    let relative = path
-        .strip_prefix(root)
-        .ok()
-        .filter(|relative| !relative.as_os_str().is_empty());
-    let parts = relative
-        .unwrap_or(Path::new(path.file_name().unwrap_or_default()))
-        .iter();
-    parts
-        .map(|part| part.to_string_lossy())
-        .collect::<Vec<_>>()
-        .join("/")
+fn is_left_out(entry: &DirEntry, excluded: &[PathBuf]) -> bool {
+    if entry.depth() == 0 {
+        return false;
+    }
+    if entry.file_name() == ".git" || excluded.iter().any(|path| path == entry.path()) {
+        return true;
+    }
+    entry.path_is_symlink()
+        && entry
+            .path()
+            .canonicalize()
+            .is_ok_and(|to| excluded.contains(&to))
 }
 
 /// A hash of what the file system knows about a file's last change.
@@ -145,19 +227,23 @@ pub fn stamp(metadata: &Metadata) -> u64 {
         (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
     };
     #[cfg(not(unix))]
-    let identity = metadata.created().ok();
-    hash((metadata.len(), metadata.modified().ok(), identity))
+    let identity = nanoseconds(metadata.created());
+    hash((metadata.len(), nanoseconds(metadata.modified()), identity))
 }
 
-/// File times advance in ticks, of up to 2 s.
+fn nanoseconds(time: io::Result<SystemTime>) -> Option<u64> {
+    let since_epoch = time.ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+    Some(since_epoch.as_nanos() as u64)
+}
+
 fn changed_just_now(metadata: &Metadata) -> bool {
     let Ok(modified) = metadata.modified() else {
         return true;
     };
-    let is_coarse = modified
-        .duration_since(SystemTime::UNIX_EPOCH)
-        .is_ok_and(|time| time.subsec_nanos() == 0);
-    modified
-        .elapsed()
-        .is_ok_and(|age| age < Duration::from_millis(if is_coarse { 2000 } else { 16 }))
+    let since_epoch = modified.duration_since(SystemTime::UNIX_EPOCH);
+    let tick = match since_epoch {
+        Ok(time) if time.subsec_nanos() == 0 => COARSE_TICK,
+        _ => FINE_TICK,
+    };
+    modified.elapsed().is_ok_and(|age| age < tick)
 }

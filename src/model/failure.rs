@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::redact::Text;
 
+/// The cause of an error is named near its start.
+const TELLING_BYTES: usize = 2000;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Failure {
     pub code: Text,
@@ -13,102 +16,108 @@ pub struct Failure {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Cause {
     Authentication,
     RateLimit,
-    BrokenStream,
     Overflow,
-    Timeout,
     Server,
+    BrokenStream,
+    Timeout,
 }
 
-/// Each cause, the code that stands for it where the log has none, and the words that show it.
-const CAUSES: &[(Cause, &str, &[&str])] = &[
-    (
-        Cause::Authentication,
-        "AUTH",
-        &[
-            "401",
-            "auth",
-            "unauthorized",
-            "authentication",
-            "authenticationerror",
-            "api key",
-            "/login",
-        ],
-    ),
-    (
-        Cause::RateLimit,
-        "RATE_LIMIT",
-        &["429", "rate limit", "ratelimiterror", "too many requests"],
-    ),
-    (
-        Cause::Overflow,
-        "CONTEXT_WINDOW",
-        &["context window", "context length", "prompt is too long"],
-    ),
-    (
-        Cause::Server,
-        "SERVER",
-        &[
-            "500",
-            "502",
-            "503",
-            "529",
-            "overloaded",
-            "high demand",
-            "internalservererror",
-        ],
-    ),
-    (
-        Cause::BrokenStream,
-        "STREAM_CUT",
-        &[
-            "stream closed",
-            "stream ended",
-            "stream disconnected",
-            "incomplete chunked read",
-        ],
-    ),
-    (
-        Cause::Timeout,
-        "TIMEOUT",
-        &["timeout", "timed out", "apitimeouterror"],
-    ),
-];
+impl Cause {
+    /// A message that shows several has the first.
+    const ALL: [Self; 6] = [
+        Self::Authentication,
+        Self::RateLimit,
+        Self::Overflow,
+        Self::Server,
+        Self::BrokenStream,
+        Self::Timeout,
+    ];
+
+    /// Stands for the cause where the log has no code.
+    fn code(self) -> &'static str {
+        match self {
+            Self::Authentication => "AUTH",
+            Self::RateLimit => "RATE_LIMIT",
+            Self::Overflow => "CONTEXT_WINDOW",
+            Self::Server => "SERVER",
+            Self::BrokenStream => "STREAM_CUT",
+            Self::Timeout => "TIMEOUT",
+        }
+    }
+
+    /// The words that show it, in lower case.
+    fn signs(self) -> &'static [&'static str] {
+        match self {
+            Self::Authentication => &[
+                "401",
+                "auth",
+                "unauthorized",
+                "authentication",
+                "authenticationerror",
+                "api key",
+                "/login",
+            ],
+            Self::RateLimit => &["429", "rate limit", "ratelimiterror", "too many requests"],
+            Self::Overflow => &["context window", "context length", "prompt is too long"],
+            Self::Server => &[
+                "500",
+                "502",
+                "503",
+                "529",
+                "overloaded",
+                "high demand",
+                "internalservererror",
+            ],
+            Self::BrokenStream => &[
+                "stream closed",
+                "stream ended",
+                "stream disconnected",
+                "incomplete chunked read",
+            ],
+            Self::Timeout => &["timeout", "timed out", "apitimeouterror"],
+        }
+    }
+}
 
 impl Failure {
+    /// The code of a command that failed with no other.
+    pub fn exit_code(code: i32) -> Text {
+        Text::composed(format_args!("exit {code}"))
+    }
+
+    /// Looks for the cause in the code and the whole message.
     pub fn diagnose(&mut self, message: &str) {
-        let text = format!(
-            "{} {}",
-            self.code,
-            &message[..message.floor_char_boundary(2000)]
-        )
-        .to_lowercase()
-        .replace('_', " ");
-        let says = |words: &&str| {
-            let is_edge = |c: Option<char>| !c.is_some_and(char::is_alphanumeric);
-            text.match_indices(words).any(|(at, _)| {
-                is_edge(text[..at].chars().last())
-                    && is_edge(text[at + words.len()..].chars().next())
-            })
-        };
-        if let Some((cause, code, _)) = CAUSES.iter().find(|(.., signs)| signs.iter().any(says)) {
-            self.cause.get_or_insert(*cause);
-            self.code.fill(&Text::from(*code));
+        let start = &message[..message.floor_char_boundary(TELLING_BYTES)];
+        let text = format!("{} {start}", self.code);
+        let text = text.to_lowercase().replace('_', " ");
+        for cause in Cause::ALL {
+            if cause.signs().iter().any(|sign| has_words(&text, sign)) {
+                self.cause.get_or_insert(cause);
+                self.code.fill(&cause.code().into());
+                return;
+            }
         }
     }
 
     /// The code and the message, as one line.
     pub fn line(&self) -> String {
-        let pieces: Vec<&str> = [&*self.code, &self.message]
-            .into_iter()
-            .filter(|piece| !piece.is_empty())
-            .collect();
-        if pieces.is_empty() {
-            "failed".into()
-        } else {
-            pieces.join(": ")
+        match (&*self.code, &*self.message) {
+            ("", "") => "failed".into(),
+            (only, "") | ("", only) => only.into(),
+            (code, message) => format!("{code}: {message}"),
         }
     }
+}
+
+/// Whether the words stand in the text, and not as part of longer ones.
+fn has_words(text: &str, words: &str) -> bool {
+    text.match_indices(words).any(|(start, _)| {
+        let before = &text[..start];
+        let after = &text[start + words.len()..];
+        !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
+    })
 }

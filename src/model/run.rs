@@ -3,21 +3,25 @@
 use std::ops::Range;
 
 use super::{About, ChunkUse, Kind, Span, Timing, Warnings};
-use crate::redact::Text;
+use crate::redact::{Content, Id, Text};
 
 #[derive(Debug, Default)]
 pub struct Run {
-    pub id: Text,
+    pub id: Id,
     pub about: About,
     pub format: Text,
     pub files: Vec<Text>,
+    /// How much of its text was kept: the strictest level among its files.
+    pub content: Content,
+    /// The folder that the agent began its work in.
+    pub folder: Text,
     /// In the order of the waterfall: each span is followed by its descendants. The root is row 0.
     pub spans: Vec<Span>,
     /// One for each span.
     pub nodes: Vec<Node>,
     pub chunks: Vec<ChunkUse>,
-    /// Ids of spans that are in the chunks but belong to another run.
-    pub dropped: Vec<Text>,
+    /// Spans that are in the chunks but belong to another run.
+    pub dropped: Vec<Id>,
     pub warnings: Warnings,
 }
 
@@ -29,7 +33,8 @@ pub struct Node {
     /// One past its last descendant.
     pub end: u32,
     pub depth: u32,
-    /// The nearest turn, agent or tool above. Calls with the same owner come from one agent in one turn.
+    /// The nearest turn, agent or tool above. Calls with the same owner come from one agent in
+    /// one turn.
     pub owner: u32,
     /// The nearest session, agent or tool above: as `owner`, but across turns.
     pub agent: u32,
@@ -48,38 +53,59 @@ impl Run {
     }
 
     pub fn children(&self, row: usize) -> impl Iterator<Item = usize> {
-        let end = self.nodes[row].end as usize;
-        let within = move |child: usize| (child < end).then_some(child);
-        std::iter::successors(within(row + 1), move |&child| {
-            within(self.nodes[child].end as usize)
+        let mut rest = self.descendants(row);
+        std::iter::from_fn(move || {
+            let child = rest.next()?;
+            rest.start = self.nodes[child].end as usize;
+            Some(child)
         })
     }
 
     pub fn of_kind(&self, kind: Kind) -> impl DoubleEndedIterator<Item = (usize, &Span)> + Clone {
-        self.spans
-            .iter()
-            .enumerate()
-            .filter(move |(_, span)| span.kind == kind)
+        let spans = self.spans.iter().enumerate();
+        spans.filter(move |(_, span)| span.kind == kind)
+    }
+
+    /// The model calls with which the main agent works on the task: neither housekeeping, nor
+    /// made by a tool or by the subagent that a tool started.
+    pub fn main_calls(&self) -> impl DoubleEndedIterator<Item = (usize, &Span)> + Clone {
+        self.of_kind(Kind::Model)
+            .filter(|&(row, span)| !span.aside && !self.is_delegated(row))
+    }
+
+    fn is_delegated(&self, row: usize) -> bool {
+        let agent = self.nodes[row].agent as usize;
+        let launcher = self.nodes[agent].agent as usize;
+        self.spans[agent].kind == Kind::Tool || self.spans[launcher].kind == Kind::Tool
     }
 
     /// A span's length, unless the log does not tell it.
     pub fn duration(&self, row: usize) -> Option<u64> {
-        (self.spans[row].timing != Timing::Unknown).then_some(self.nodes[row].duration)
+        self.is_timed(row).then_some(self.nodes[row].duration)
     }
 
     pub fn self_time(&self, row: usize) -> Option<u64> {
-        self.duration(row).map(|_| self.nodes[row].self_time)
+        self.is_timed(row).then_some(self.nodes[row].self_time)
+    }
+
+    fn is_timed(&self, row: usize) -> bool {
+        self.spans[row].timing != Timing::Unknown
+    }
+
+    /// The name of the root span, unless that only holds the others.
+    pub fn root_name(&self) -> Option<&Text> {
+        let root = &self.spans[0];
+        (!root.only_holds()).then_some(&root.name)
     }
 
     pub fn name(&self) -> &Text {
-        let (about, root) = (&self.about, &self.spans[0]);
-        let prompt = about.prompt.as_ref().map(|prompt| &prompt.text);
-        let root_name = (!matches!(root.kind, Kind::Session | Kind::Virtual)).then_some(&root.name);
-        let names = [Some(&about.title), Some(&about.task), prompt, root_name];
-        names
-            .into_iter()
-            .flatten()
-            .find(|name| !name.is_empty())
-            .unwrap_or(&self.id)
+        let names = [
+            Some(&self.about.title),
+            self.about.task.as_ref().map(Id::text),
+            self.about.prompt.as_ref().map(|prompt| &prompt.text),
+            self.root_name(),
+        ];
+        let best = names.into_iter().flatten().find(|name| !name.is_empty());
+        best.unwrap_or(self.id.text())
     }
 }

@@ -1,4 +1,4 @@
-//! What tracesite had to repair or could not tell, by run and by file.
+//! What tracesite had to repair or could not tell, about a run.
 
 use std::collections::BTreeMap;
 
@@ -30,90 +30,80 @@ pub enum WarningKind {
 
 impl WarningKind {
     pub fn name(self) -> &'static str {
-        self.wording().0
+        match self {
+            Self::Orphan => "orphans",
+            Self::Cycle => "cycles",
+            Self::DuplicateSpanId => "repeated ids",
+            Self::NegativeDuration => "reversed times",
+            Self::Unfinished => "unfinished",
+            Self::UsageMismatch => "usage mismatch",
+            Self::BadRecord => "bad records",
+            Self::TornEnd => "cut-off file",
+            Self::NewerVersion => "newer format",
+            Self::UnknownRecord => "unknown records",
+            Self::MissingParentSession => "missing parent",
+            Self::CountedElsewhere => "shared calls",
+            Self::NoClock => "missing times",
+            Self::InferredTimes => "inferred times",
+            Self::PartialUsage => "lower bound",
+            Self::UsageWithoutCalls => "calls not logged",
+        }
     }
 
-    /// A short name, the thing counted, and what to say about it.
-    fn wording(self) -> (&'static str, &'static str, &'static str) {
+    /// The thing that is counted.
+    fn noun(self) -> &'static str {
         match self {
-            Self::Orphan => (
-                "orphans",
-                "span",
-                "with a parent that is not in the trace, shown under the root",
-            ),
-            Self::Cycle => ("cycles", "cycle", "among the parents, cut"),
-            Self::DuplicateSpanId => (
-                "repeated ids",
-                "span",
-                "with a repeated id, left out in favour of the first",
-            ),
-            Self::NegativeDuration => (
-                "reversed times",
-                "span",
-                "with an end before the start, given no length",
-            ),
-            Self::Unfinished => (
-                "unfinished",
-                "span",
-                "with no end, drawn to the last moment of the trace",
-            ),
-            Self::UsageMismatch => (
-                "usage mismatch",
-                "parent span",
-                "with usage unlike the sum of the calls below; the calls count",
-            ),
-            Self::BadRecord => (
-                "bad records",
-                "record",
-                "in the file could not be read, so totals may be too low",
-            ),
-            Self::TornEnd => (
-                "cut-off file",
-                "file",
-                "cut off in the middle of a record; everything before the cut is shown",
-            ),
-            Self::NewerVersion => (
-                "newer format",
-                "file",
-                "in a newer format than this tracesite knows",
-            ),
-            Self::UnknownRecord => ("unknown records", "record", "of an unknown type, skipped"),
-            Self::MissingParentSession => (
-                "missing parent",
-                "subagent",
-                "whose parent session is not in the input",
-            ),
-            Self::CountedElsewhere => (
-                "shared calls",
-                "call",
-                "also recorded in another run, and counted there",
-            ),
-            Self::NoClock => (
-                "missing times",
-                "span",
-                "with no time in the log, so order is known but length is not",
-            ),
-            Self::InferredTimes => (
-                "inferred times",
-                "span",
-                "timed from neighbouring events, since the log has no start or end",
-            ),
-            Self::PartialUsage => (
-                "lower bound",
-                "model call",
-                "with missing or partial usage, so tokens and cost are lower bounds",
-            ),
-            Self::UsageWithoutCalls => (
-                "calls not logged",
-                "span",
-                "with a token total but no record of the model calls behind it",
-            ),
+            Self::Cycle => "cycle",
+            Self::UsageMismatch => "parent span",
+            Self::BadRecord | Self::UnknownRecord => "record",
+            Self::TornEnd | Self::NewerVersion => "file",
+            Self::MissingParentSession => "subagent",
+            Self::CountedElsewhere => "call",
+            Self::PartialUsage => "model call",
+            _ => "span",
+        }
+    }
+
+    /// What follows the count and the noun.
+    fn remark(self) -> &'static str {
+        match self {
+            Self::Orphan => "with a parent that is not in the trace, shown under the root",
+            Self::Cycle => "among the parents, cut",
+            Self::DuplicateSpanId => "with a repeated id, left out in favour of the first",
+            Self::NegativeDuration => "with an end before the start, given no length",
+            Self::Unfinished => "with no end, drawn to the last moment of the trace",
+            Self::UsageMismatch => "with usage unlike the sum of the calls below; the calls count",
+            Self::BadRecord => "in the file could not be read, so totals may be too low",
+            Self::TornEnd => {
+                "cut off in the middle of a record; everything before the cut is shown"
+            }
+            Self::NewerVersion => "in a newer format than this tracesite knows",
+            Self::UnknownRecord => "of an unknown type, skipped",
+            Self::MissingParentSession => "whose parent session is not in the input",
+            Self::CountedElsewhere => "also recorded in another run, and counted there",
+            Self::NoClock => "with no time in the log, so order is known but length is not",
+            Self::InferredTimes => {
+                "timed from neighbouring events, since the log has no start or end"
+            }
+            Self::PartialUsage => {
+                "with missing or partial usage, so tokens and cost are lower bounds"
+            }
+            Self::UsageWithoutCalls => {
+                "with a token total but no record of the model calls behind it"
+            }
         }
     }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Warnings(BTreeMap<WarningKind, (u64, Text)>);
+pub struct Warnings(BTreeMap<WarningKind, Occurrences>);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Occurrences {
+    pub count: u64,
+    /// From the first that had one.
+    pub example: Text,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Warning {
@@ -124,72 +114,58 @@ pub struct Warning {
 
 impl Warnings {
     pub fn add(&mut self, kind: WarningKind, count: usize) {
-        self.add_example(kind, count, &Text::default());
+        self.add_example(kind, count as u64, &Text::default());
     }
 
-    pub fn add_example(&mut self, kind: WarningKind, count: usize, example: &Text) {
+    pub fn add_example(&mut self, kind: WarningKind, count: u64, example: &Text) {
         if count > 0 {
-            let entry = self.0.entry(kind).or_default();
-            entry.0 += count as u64;
-            entry.1.fill(example);
+            let occurrences = self.0.entry(kind).or_default();
+            occurrences.count += count;
+            occurrences.example.fill(example);
         }
     }
 
-    pub fn lost_records(&self) -> u64 {
-        [WarningKind::BadRecord, WarningKind::TornEnd]
-            .iter()
-            .filter_map(|kind| Some(self.0.get(kind)?.0))
-            .sum()
+    pub fn absorb(&mut self, other: &Self) {
+        for (kind, occurrences) in other.iter() {
+            self.add_example(kind, occurrences.count, &occurrences.example);
+        }
     }
 
-    pub fn absorb(&mut self, other: &Self) {
-        other
-            .0
+    pub fn iter(&self) -> impl Iterator<Item = (WarningKind, &Occurrences)> {
+        self.0
             .iter()
-            .for_each(|(&kind, (count, example))| self.add_example(kind, *count as usize, example));
+            .map(|(&kind, occurrences)| (kind, occurrences))
+    }
+
+    pub fn examples_mut(&mut self) -> impl Iterator<Item = &mut Text> {
+        self.0
+            .values_mut()
+            .map(|occurrences| &mut occurrences.example)
+    }
+
+    fn count(&self, kind: WarningKind) -> u64 {
+        self.0.get(&kind).map_or(0, |occurrences| occurrences.count)
+    }
+
+    pub fn lost_records(&self) -> u64 {
+        self.count(WarningKind::BadRecord) + self.count(WarningKind::TornEnd)
     }
 
     pub fn list(&self) -> Vec<Warning> {
-        let describe = |(&kind, (count, example)): (&WarningKind, &(u64, Text))| {
-            let (_, noun, rest) = kind.wording();
-            let example = if example.is_empty() {
-                String::new()
+        let mut warnings = Vec::new();
+        for (kind, Occurrences { count, example }) in self.iter() {
+            let what = format!("{} {}", plural(*count, kind.noun()), kind.remark());
+            let message = if example.is_empty() {
+                format!("{what}.")
             } else {
-                format!(" ({example})")
+                format!("{what} ({example}).")
             };
-            Warning {
+            warnings.push(Warning {
                 kind,
                 count: *count,
-                message: format!("{} {rest}{example}.", plural(*count, noun)),
-            }
-        };
-        self.0.iter().map(describe).collect()
-    }
-}
-
-/// A file that could not be read, or was skipped, and why.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Notice {
-    pub file: Text,
-    pub message: Text,
-}
-
-/// What reading the inputs brought up.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Notices {
-    /// Traces that could not be read, or not in full.
-    pub problems: Vec<Notice>,
-    /// Faults that lost nothing that was complete.
-    pub cautions: Vec<Notice>,
-    pub skipped: Vec<Notice>,
-    pub secrets: usize,
-}
-
-impl Notices {
-    pub fn absorb(&mut self, other: Self) {
-        self.problems.extend(other.problems);
-        self.cautions.extend(other.cautions);
-        self.skipped.extend(other.skipped);
-        self.secrets += other.secrets;
+                message,
+            });
+        }
+        warnings
     }
 }

@@ -84,7 +84,7 @@ struct RunJson<'a, S> {
     page: String,
     format: &'a str,
     files: &'a [Text],
-    task: Option<&'a Text>,
+    task: Option<&'a str>,
     passed: Option<bool>,
     score: Option<f64>,
     models: Vec<&'a str>,
@@ -105,7 +105,7 @@ fn run<'a, S>(run: &'a Summary, suspects: &'a [Suspect], spans: Option<S>) -> Ru
         page: links::run(run),
         format: &run.format,
         files: &run.files,
-        task: Some(&run.about.task).filter(|task| !task.is_empty()),
+        task: run.about.task.as_deref(),
         passed: run.about.passed,
         score: run.about.score,
         models: run.model_names(),
@@ -228,6 +228,22 @@ fn comparison<'a>(report: &'a Report, comparison: &'a Comparison) -> impl Serial
     }
 }
 
+#[derive(Serialize)]
+struct NoticeJson<'a> {
+    file: &'a str,
+    message: String,
+}
+
+fn notices(notices: &[Notice]) -> Vec<NoticeJson<'_>> {
+    notices
+        .iter()
+        .map(|notice| NoticeJson {
+            file: &notice.file,
+            message: notice.message(),
+        })
+        .collect()
+}
+
 fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     let mut out = io::BufWriter::with_capacity(64 << 10, out);
     serde_json::to_writer(&mut out, value)?;
@@ -244,9 +260,9 @@ pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         secrets_hidden: usize,
         totals: TotalsJson,
         timing: Value,
-        problems: &'a [Notice],
-        cautions: &'a [Notice],
-        skipped: &'a [Notice],
+        problems: Vec<NoticeJson<'a>>,
+        cautions: Vec<NoticeJson<'a>>,
+        skipped: Vec<NoticeJson<'a>>,
         #[serde(skip_serializing_if = "Option::is_none")]
         comparison: Option<C>,
         runs: R,
@@ -264,9 +280,9 @@ pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         secrets_hidden: *secrets,
         totals: totals(&report.rollups.totals),
         timing: timing(&report.rollups),
-        problems,
-        cautions,
-        skipped,
+        problems: notices(problems),
+        cautions: notices(cautions),
+        skipped: notices(skipped),
         comparison: report
             .comparison
             .as_ref()
@@ -290,7 +306,7 @@ pub fn write_runs(
     #[derive(Serialize)]
     struct ShowJson<'a, R> {
         totals: TotalsJson,
-        problems: &'a [Notice],
+        problems: Vec<NoticeJson<'a>>,
         runs: R,
     }
     let each = runs.iter().map(|(summary, whole)| {
@@ -305,7 +321,7 @@ pub fn write_runs(
         out,
         &ShowJson {
             totals: totals(&sum),
-            problems: &notices.problems,
+            problems: self::notices(&notices.problems),
             runs: Each(each),
         },
     )

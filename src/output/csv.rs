@@ -49,7 +49,7 @@ pub fn write_runs(runs: &[Summary], out: &mut dyn Write) -> io::Result<()> {
             (
                 inert(&run.id),
                 inert(&run.name),
-                inert(&run.about.task),
+                inert(run.about.task_name()),
                 run.verdict(),
                 run.about.score,
                 inert(&run.files[0]),
@@ -94,7 +94,7 @@ pub fn calls(run: &Run, rows: Range<usize>) -> String {
         Some((
             (
                 inert(&run.id),
-                inert(&run.about.task),
+                inert(run.about.task_name()),
                 inert(&span.id),
                 span.turn,
                 span.step,

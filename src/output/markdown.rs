@@ -69,7 +69,7 @@ pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         out,
         "Unreadable files",
         report.notices.problems.iter(),
-        |problem| format!("{}: {}", quoted(&problem.file), quoted(&problem.message)),
+        |problem| format!("{}: {}", quoted(&problem.file), quoted(&problem.message())),
     )
 }
 

@@ -1,13 +1,14 @@
 //! The only code that writes: the site, the cache beside it, and the exports.
 
 pub mod cache;
+pub mod cache_folder;
 pub mod contract;
 pub mod csv;
+mod files;
 pub mod live;
+mod manifest;
 pub mod markdown;
 mod ownership;
 pub mod price_memo;
 pub mod site;
 pub mod store;
-
-pub use ownership::MANIFEST;

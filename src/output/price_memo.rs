@@ -9,7 +9,7 @@ use std::io::Write;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
-use super::cache;
+use super::cache_folder;
 use crate::analysis::prices::Listed;
 
 const FILE: &str = "prices";
@@ -30,19 +30,19 @@ pub fn load(program: u64) -> Listed {
 }
 
 fn read() -> Option<Memo> {
-    let path = cache::home()?.join(FILE);
+    let path = cache_folder::home()?.join(FILE);
     let bytes = std::fs::read(path).ok()?;
-    cache::unseal(&bytes)
+    cache_folder::unseal(&bytes)
 }
 
 /// Keeps the latest entries. `None` if they could not be written, which only costs time.
 pub fn save(program: u64, mut listed: Listed) -> Option<()> {
     listed.sort_by_key(|(lookup, _)| Reverse(lookup.slot));
     listed.truncate(MOST_ENTRIES);
-    let bytes = cache::seal(&Memo { program, listed });
+    let bytes = cache_folder::seal(&Memo { program, listed });
 
-    let home = cache::home()?;
-    cache::make_private_folder(&home).ok()?;
+    let home = cache_folder::home()?;
+    cache_folder::make_private(&home).ok()?;
     let mut file = NamedTempFile::new_in(&home).ok()?;
     file.write_all(&bytes).ok()?;
     file.persist(home.join(FILE)).ok()?;

@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::chunk::WriteChunk;
 use super::run::{body, chunk_list, state, target};
 use super::table::{Table, row};
 use super::{Embedded, links, micros};
 use crate::analysis::diff::{Diff, Match};
 use crate::analysis::summary::Summary;
 use crate::analysis::suspects::Suspect;
+use crate::archive::chunk::WriteChunk;
 use crate::model::{Kind, Run};
 
 /// One of the two runs.

@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
-use super::chunk::WriteChunk;
 use super::run::chunk_list;
 use super::table::{Table, row};
-use super::{Embedded, links, markdown, micros};
+use super::{Embedded, links, micros};
 use crate::analysis::report::Report;
 use crate::analysis::tasks::Pair;
+use crate::archive::chunk::WriteChunk;
 use crate::model::{Map, Notice};
-use crate::redact::Text;
+use crate::redact::Id;
 
 #[derive(Serialize)]
 struct Page<'a> {
@@ -68,7 +68,7 @@ row! {
     struct FileRow<'a> {
         file: &'a str,
         outcome: &'static str,
-        message: &'a str,
+        message: String,
     }
 }
 
@@ -76,7 +76,7 @@ row! {
     /// In the order of the runs.
     struct SearchRow<'a> {
         chunks: Vec<(String, u32)>,
-        dropped: &'a [Text],
+        dropped: &'a [Id],
     }
 }
 
@@ -94,7 +94,7 @@ pub fn page(report: &Report, write: WriteChunk) -> Embedded {
     let file = |index: usize| FileRow {
         file: &files[index].1.file,
         outcome: files[index].0,
-        message: &files[index].1.message,
+        message: files[index].1.message(),
     };
     let searched = |index: usize| SearchRow {
         chunks: chunk_list(&report.runs[index].chunks),
@@ -107,7 +107,7 @@ pub fn page(report: &Report, write: WriteChunk) -> Embedded {
         tasks: tasks(report, write),
         files: Table::of(files.len(), write, file),
         search: Table::embedding(0, report.runs.len(), write, searched),
-        notes: markdown::notes(report.notes),
+        notes: super::notes(report.notes),
     })
 }
 
@@ -144,7 +144,7 @@ fn runs(report: &Report, write: WriteChunk) -> Table {
             page: links::run(run),
             id: &run.id,
             name: &run.name,
-            task: &run.about.task,
+            task: run.about.task_name(),
             verdict: if run.about.passed.is_none() && run.blame.is_some() {
                 "error"
             } else {

@@ -2,10 +2,18 @@
 
 use crate::analysis::report::Report;
 use crate::analysis::summary::Summary;
-use crate::model::hash;
+use crate::model::{BatchLabel, RunKey, hash};
 
 pub fn run_key(run: &Summary) -> u64 {
-    hash((&*run.id, run.is_baseline))
+    let batch = if run.is_baseline {
+        BatchLabel::Baseline
+    } else {
+        BatchLabel::Current
+    };
+    hash(RunKey {
+        batch,
+        id: run.id.clone(),
+    })
 }
 
 pub fn run(run: &Summary) -> String {
@@ -36,10 +44,6 @@ pub fn encoded(text: &str) -> String {
 
 pub fn diff(a: &Summary, b: &Summary) -> String {
     format!("diffs/{:016x}.html", hash((run_key(a), run_key(b))))
-}
-
-pub fn chunk(name: u64) -> String {
-    format!("data/{name:016x}.js")
 }
 
 /// The page that compares a run with its reference, if there is one.

@@ -2,11 +2,10 @@
 //!
 //! `templates/assets/types.js` describes the same shapes from the other side.
 
-pub mod chunk;
 pub mod diff;
 pub mod index;
 pub mod links;
-mod markdown;
+
 pub mod related;
 pub mod run;
 mod strip;
@@ -15,7 +14,7 @@ mod table;
 use serde::Serialize;
 
 /// JSON that is safe inside a script element.
-#[derive(Hash)]
+
 pub struct Embedded(String);
 
 impl Embedded {
@@ -40,4 +39,18 @@ fn to_json(value: &impl Serialize) -> String {
 /// The browser counts in microseconds, which a JavaScript number holds exactly for centuries.
 fn micros(nanoseconds: u64) -> u64 {
     nanoseconds / 1000
+}
+
+/// Notes for a page: the text, and its Markdown tokens if it has any.
+fn notes(text: &str) -> Option<(&str, String)> {
+    if text.trim().is_empty() {
+        return None;
+    }
+    Some((text, crate::markdown::tokens(text).unwrap_or_default()))
+}
+
+impl crate::hash::Stable for Embedded {
+    fn write(&self, hasher: &mut crate::hash::Hasher) {
+        self.0.write(hasher);
+    }
 }

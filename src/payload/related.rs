@@ -7,10 +7,11 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::index::partners;
-use super::{chunk, links, to_json};
+use super::{links, to_json};
 use crate::analysis::report::Report;
 use crate::analysis::summary::Summary;
 use crate::analysis::suspects::Suspect;
+use crate::archive::chunk;
 use crate::model::Map;
 
 /// Of each kind, for one run.
@@ -56,14 +57,14 @@ pub fn files(report: &Report) -> Vec<(String, String)> {
             (&run.about.conversation, &mut conversations),
             (&run.about.forked_from, &mut forks),
         ] {
-            if !id.is_empty() {
+            if let Some(id) = id {
                 groups.entry((id, run.is_baseline)).or_default().push(run);
             }
         }
     }
     conversations
         .values_mut()
-        .for_each(|runs| runs.sort_by_key(|run| (run.start, &run.id)));
+        .for_each(|runs| runs.sort_by_key(|run| (run.start, run.id.text())));
 
     let mut shards = BTreeMap::<u64, BTreeMap<String, Related>>::new();
     for (index, run) in runs.iter().enumerate() {
@@ -87,19 +88,24 @@ pub fn files(report: &Report) -> Vec<(String, String)> {
                     links::diff(&runs[pair.a], &runs[pair.b]),
                 )
             });
-        let conversation = conversations
-            .get(&(&run.about.conversation, run.is_baseline))
+        let conversation = run
+            .about
+            .conversation
+            .as_ref()
+            .and_then(|id| conversations.get(&(id, run.is_baseline)))
             .map_or(&[][..], Vec::as_slice);
-        let place =
-            conversation.partition_point(|other| (other.start, &other.id) < (run.start, &run.id));
+        let place = conversation
+            .partition_point(|other| (other.start, other.id.text()) < (run.start, run.id.text()));
         let nearby = conversation
             .iter()
             .skip(place.saturating_sub(MOST_LINKS / 2))
             .filter(|other| other.id != run.id);
         let links: Vec<_> = diffs
             .chain(
-                by_id
-                    .get(&(&run.about.forked_from, run.is_baseline))
+                run.about
+                    .forked_from
+                    .as_ref()
+                    .and_then(|id| by_id.get(&(id, run.is_baseline)))
                     .map(link("Forked from")),
             )
             .chain(

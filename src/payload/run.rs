@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::chunk::WriteChunk;
 use super::strip::Strip;
 use super::table::{Table, row};
-use super::{Embedded, links, markdown, micros};
+use super::{Embedded, links, micros};
 use crate::analysis::summary::Summary;
 use crate::analysis::timing::Timeline;
+use crate::archive::chunk::WriteChunk;
 use crate::model::{ChunkUse, Kind, Money, Run, Span, Timing, Totals};
 use crate::redact::Content;
 
@@ -124,7 +124,7 @@ pub fn page(
                 rates: used.rates.map(|rates| rates.usd_per_million()),
             })
             .collect(),
-        notes: markdown::notes(notes),
+        notes: super::notes(notes),
         has_text: content != Content::None,
         has_tools: summary.totals.tool_calls > 0,
     })
@@ -138,16 +138,16 @@ pub fn lacks(totals: &Totals) -> u8 {
 pub fn chunk_list(chunks: &[ChunkUse]) -> Vec<(String, u32)> {
     chunks
         .iter()
-        .map(|chunk| (format!("{:016x}", chunk.name), chunk.slot))
+        .map(|chunk| (chunk.name.to_string(), chunk.slot))
         .collect()
 }
 
 /// An index into the run's chunks and a position, for each part that the span's body ends with.
 pub fn body(span: &Span) -> Vec<u32> {
-    span.bodies
+    span.last_parts
         .iter()
-        .filter(|part| part.chunk > 0)
-        .flat_map(|part| [part.chunk - 1, part.position])
+        .flatten()
+        .flat_map(|part| [part.chunk, part.position()])
         .collect()
 }
 

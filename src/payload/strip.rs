@@ -41,12 +41,7 @@ impl Strip {
             join_neighbours(&mut bars, length);
             bars
         };
-        let is_main = |row: usize| {
-            run.spans[run.nodes[run.nodes[row].agent as usize].agent as usize].kind != Kind::Tool
-        };
-        let prompts = run
-            .of_kind(Kind::Model)
-            .filter(|&(row, span)| !span.aside && is_main(row));
+        let prompts = run.main_calls();
         let prompt = |(_, span): (usize, &Span)| {
             span.usage().map(|usage| {
                 (

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::chunk::{self, WriteChunk};
 use super::to_json;
+use crate::archive::chunk::{self, WriteChunk};
 
 const EMBEDDED_ROWS: usize = 120;
 const BLOCK_ROWS: usize = 4000;
@@ -69,7 +69,7 @@ impl Table {
     ) -> Self {
         let block = |start: usize| {
             format!(
-                "{:016x}",
+                "{}",
                 chunk::write(
                     &to_json(&Rows(start..count.min(start + BLOCK_ROWS), &row)),
                     write

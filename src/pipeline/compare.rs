@@ -1,96 +1,31 @@
 //! The jobs that look at several runs of a task together: suspects, and the split of a change in cost.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::batch::Batch;
+use super::joined::Joined as Batch;
 use super::pages::RunPages;
 use crate::analysis::comparison::cost_pairs;
 use crate::analysis::drivers::{self, Share};
 use crate::analysis::suspects::{self, Known, Suspect, Trail};
 use crate::analysis::tasks::{Pair, Task};
-use crate::formats::{Keep, Reading, read_file};
-use crate::input::discover::InputFile;
-use crate::model::{Blob, Excerpt, Map, hash};
-use crate::output::store::Store;
+use crate::archive::Texts;
+use crate::model::{Map, hash};
 use crate::redact::Content;
 
-/// The text of some runs. Few runs ever need it, so rather than keep it for all, their files are read a second time.
-pub struct Evidence<'b> {
-    batch: &'b Batch<'b>,
-    store: Store,
-    /// By file and thread.
-    excerpts: Map<u64, Vec<Blob>>,
+pub fn trail(batch: &Batch, run: usize) -> Result<Trail> {
+    let run = batch.run(run)?;
+    let read = |name| batch.cache.read_chunk(name);
+    Trail::of(&run, &mut Texts::new(&run, &read))
 }
 
-impl<'b> Evidence<'b> {
-    pub fn read(batch: &'b Batch<'b>, runs: impl Iterator<Item = usize>) -> Self {
-        let sources = runs.flat_map(|run| {
-            batch.plans[run]
-                .members
-                .iter()
-                .map(move |member| batch.source(run, member))
-        });
-        let files: BTreeMap<_, &InputFile> = sources.map(|file| (&file.path, file)).collect();
-        let store = Store::in_file(
-            (!files.is_empty())
-                .then(tempfile::tempfile)
-                .and_then(Result::ok),
-            Vec::new(),
-        );
-        let (redactor, verdicts) = (&batch.settings.redactor, &batch.settings.config.verdicts);
-        let reading = Reading {
-            redactor,
-            verdicts,
-            keep: Keep::Excerpts,
-            stash: &|body| store.put(&body.excerpts),
-        };
-        let read = |(path, file)| {
-            read_file(file, &reading)
-                .fragments
-                .into_iter()
-                .map(move |fragment| (hash((path, &fragment.head.thread)), fragment.body))
-        };
-        let mut excerpts = Map::<u64, Vec<Blob>>::default();
-        for (key, blob) in files
-            .into_par_iter()
-            .flat_map_iter(read)
-            .collect::<Vec<_>>()
-        {
-            excerpts.entry(key).or_default().push(blob);
-        }
-        Self {
-            batch,
-            store,
-            excerpts,
-        }
-    }
-
-    pub fn trail(&self, run: usize) -> Result<Trail> {
-        let members = self.batch.plans[run].members.iter();
-        let mut keys: Vec<_> = members
-            .map(|member| hash((&self.batch.source(run, member).path, &member.head.thread)))
-            .collect();
-        keys.dedup();
-        let blobs = keys
-            .iter()
-            .filter_map(|key| self.excerpts.get(key))
-            .flatten();
-        let excerpts: Vec<Vec<Excerpt>> = blobs
-            .map(|&blob| self.store.get(blob))
-            .collect::<Result<_>>()?;
-        Ok(Trail::of(&self.batch.run(run)?, &excerpts.concat()))
-    }
-
-    pub fn suspects(&self, failing: usize, known: &Known) -> Result<Vec<Suspect>> {
-        Ok(suspects::suspects(
-            &self.trail(failing)?,
-            known,
-            self.batch.settings.redactor.content != Content::None,
-        ))
-    }
+pub fn suspects_of(batch: &Batch, failing: usize, known: &Known) -> Result<Vec<Suspect>> {
+    let may_quote = batch.settings.content != Content::None;
+    Ok(suspects::suspects(
+        &trail(batch, failing)?,
+        known,
+        may_quote,
+    ))
 }
 
 /// By failing run.
@@ -120,15 +55,10 @@ pub fn suspects(
         }
         open.extend((!failing.is_empty()).then_some((passing, failing)));
     }
-    let evidence = Evidence::read(
-        batch,
-        open.iter()
-            .flat_map(|(passing, failing)| passing.iter().chain(failing).copied()),
-    );
     let of_task = |(passing, failing): &(Vec<usize>, Vec<usize>)| {
         let trails: Vec<_> = passing
             .iter()
-            .map(|&run| evidence.trail(run))
+            .map(|&run| trail(batch, run))
             .collect::<Result<_>>()?;
         let known = Known::of(&trails);
         let of_run = |&run: &usize| {
@@ -136,7 +66,7 @@ pub fn suspects(
                 run,
                 batch
                     .cache
-                    .run(Some(key(run, passing)), |_| evidence.suspects(run, &known))?,
+                    .run(Some(key(run, passing)), |_| suspects_of(batch, run, &known))?,
             ))
         };
         failing.par_iter().map(of_run).collect::<Result<Vec<_>>>()

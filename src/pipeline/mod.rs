@@ -1,10 +1,15 @@
 //! The stages of a build, in order. Each is a set of parallel jobs that the cache may skip.
 
+mod annotations;
+mod archiving;
 pub mod batch;
 pub mod compare;
+pub mod inputs;
+pub mod joined;
 pub mod pages;
 mod progress;
 mod publish;
+pub mod reading;
 mod settings;
 
 use std::path::{Path, PathBuf};
@@ -15,18 +20,53 @@ pub use progress::Progress;
 pub use settings::Settings;
 
 use crate::analysis::tasks;
-use crate::model::{Notices, Totals};
-use crate::output::cache::{self, Cache};
+use crate::model::{BatchLabel, Notices, Totals};
+use crate::output::cache::Cache;
+use crate::output::cache_folder;
 use crate::output::live::{self, Live, PageState};
 use crate::output::site::Site;
 use crate::output::store::Damaged;
-use batch::{Batch, Inputs};
+use batch::Batch;
+use inputs::Inputs;
+use joined::Joined;
+use reading::Context;
 
 pub struct Request<'a> {
     pub inputs: &'a [PathBuf],
     pub baseline: Option<&'a Path>,
     pub results: Option<&'a Path>,
     pub out: &'a Path,
+}
+
+impl Request<'_> {
+    /// The inputs of the batch, and of its baseline. Each is left out of the other if it lies
+    /// inside it, and so is all that the build writes.
+    fn list(&self) -> Result<(Inputs, Option<Inputs>)> {
+        let inputs = self.inputs.iter().map(PathBuf::as_path);
+        if let Ok(out) = self.out.canonicalize() {
+            let mut given = inputs.clone().chain(self.baseline);
+            if given.any(|input| input.canonicalize().is_ok_and(|input| input == out)) {
+                bail!(
+                    "{} is both an input and the output; choose another folder with -o",
+                    self.out.display()
+                );
+            }
+        }
+        let cache = cache_folder::home();
+        let mut excluded = vec![self.out];
+        excluded.extend(cache.as_deref());
+        excluded.extend(self.results);
+
+        let outside_batch = [&excluded, self.baseline.as_slice()].concat();
+        let mut batch = Inputs::list(BatchLabel::Current, self.inputs, &outside_batch)?;
+        batch.results = self.results.map(Path::to_owned);
+        let Some(baseline) = self.baseline else {
+            return Ok((batch, None));
+        };
+        excluded.extend(inputs);
+        let baseline = Inputs::list(BatchLabel::Baseline, &[baseline.into()], &excluded)?;
+        Ok((batch, Some(baseline)))
+    }
 }
 
 /// What a command needs to report a build and to judge its gates.
@@ -62,46 +102,24 @@ pub fn build(
     progress: &Progress,
     mut live: Option<&mut Live>,
 ) -> Result<Built> {
-    let excluded: Vec<_> = [Some(request.out.to_owned()), cache::home()]
-        .into_iter()
-        .flatten()
-        .filter_map(|path| path.canonicalize().ok())
-        .collect();
-    if request
-        .inputs
-        .iter()
-        .map(PathBuf::as_path)
-        .chain(request.baseline)
-        .any(|input| {
-            input
-                .canonicalize()
-                .is_ok_and(|input| Some(input) == request.out.canonicalize().ok())
-        })
-    {
-        bail!(
-            "{} is both an input and the output; choose another folder with -o",
-            request.out.display()
-        );
-    }
-    let inputs = Inputs::list(request.inputs, request.baseline, request.results, excluded)?;
+    let (inputs, baseline) = request.list()?;
     let mut site = Site::open(request.out)?;
-    let mut attempt = |start_afresh| {
+    let mut attempt = || {
         stages(
             &inputs,
+            baseline.as_ref(),
             settings,
             &site,
-            start_afresh,
             progress,
             live.as_deref_mut(),
         )
     };
-    let (outcome, notices) = match attempt(false).or_else(|error| {
-        if error.is::<Damaged>() {
-            attempt(true)
-        } else {
-            Err(error)
-        }
-    }) {
+    let mut done = attempt();
+    if done.as_ref().is_err_and(anyhow::Error::is::<Damaged>) {
+        Cache::discard(&site);
+        done = attempt();
+    }
+    let (outcome, notices) = match done {
         Ok(done) => done,
         Err(error) => {
             site.abandon();
@@ -109,7 +127,7 @@ pub fn build(
         }
     };
     site.prune()?;
-    site.write_manifest(settings.redactor.content)?;
+    site.write_manifest(settings.content)?;
     let size = site.kept().values().map(|kept| kept.size).sum();
     Ok(Built {
         outcome,
@@ -121,15 +139,27 @@ pub fn build(
 
 fn stages(
     inputs: &Inputs,
+    baseline: Option<&Inputs>,
     settings: &Settings,
     site: &Site,
-    start_afresh: bool,
     progress: &Progress,
     live: Option<&mut Live>,
 ) -> Result<(Outcome, Notices)> {
     site.kept().clear();
-    let cache = Cache::open(site, settings.reading_key, start_afresh);
-    let batch = Batch::read(inputs, settings, &cache, progress)?;
+    let cache = Cache::open(site, settings.reading_key);
+    let context = Context {
+        settings,
+        cache: &cache,
+        progress,
+        wants_text: true,
+    };
+    let gathered = reading::gather(inputs, context)?;
+    let packs = archiving::write_fragments(&gathered.members, context)?;
+    let current = Batch::assemble(gathered, inputs, context)?;
+    let baseline = baseline
+        .map(|inputs| Batch::read(inputs, context))
+        .transpose()?;
+    let batch = Joined::of(&current, baseline.as_ref(), context);
     pages::write_assets(site)?;
     let pages = pages::write_runs(&batch, progress)?;
     let tasks = tasks::group(&pages.runs);
@@ -145,6 +175,7 @@ fn stages(
         pairs: &pairs,
         pairs_without_page: &pairs_without_page,
     };
+    archiving::write_index(&current, packs, context)?;
     let outcome = publish::write_index(&batch, &pages, &findings)?;
 
     let index = PageState {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::Progress;
-use super::batch::Batch;
+use super::joined::Joined as Batch;
 use crate::analysis::diff::Diff;
 use crate::analysis::summary::Summary;
 use crate::analysis::suspects::Suspect;
@@ -58,7 +58,7 @@ pub fn write_run(Side { run, summary }: Side, notes: &str, batch: &Batch, job: &
         run,
         summary,
         notes,
-        batch.settings.redactor.content,
+        batch.settings.content,
         &|name, content| job.write_chunk(name, content),
     );
     let page = templates::run::page(summary, &data);
@@ -70,17 +70,12 @@ pub fn write_runs(batch: &Batch, progress: &Progress) -> Result<RunPages> {
     const CSV_ROWS: usize = 20_000;
     progress.begin(
         "Writing runs",
-        batch
-            .plans
-            .iter()
-            .flat_map(|plan| &plan.members)
-            .map(|member| member.head.spans as u64)
-            .sum(),
+        batch.plans.iter().map(|plan| plan.spans() as u64).sum(),
     );
     let one = |index: usize| {
         let (plan, notes, is_baseline) = (
             &batch.plans[index],
-            batch.run_notes(index),
+            batch.plans[index].notes(),
             batch.is_baseline(index),
         );
         let key = hash((batch.settings.key, hash_value(plan), notes, is_baseline));
@@ -98,7 +93,7 @@ pub fn write_runs(batch: &Batch, progress: &Progress) -> Result<RunPages> {
             );
             let rows = if is_baseline { 0 } else { run.spans.len() };
             let lines =
-                |start: usize| job.stash(&csv::calls(&run, start..rows.min(start + CSV_ROWS)));
+                |start: usize| job.store(&csv::calls(&run, start..rows.min(start + CSV_ROWS)));
             Ok((
                 summary,
                 (0..rows)

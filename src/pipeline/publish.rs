@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use super::batch::Batch;
+use super::joined::Joined as Batch;
 use super::pages::RunPages;
 use super::{Compared, Outcome};
 use crate::analysis::comparison::{Change, Comparison};
@@ -29,7 +29,7 @@ pub struct Findings<'a> {
 }
 
 pub fn write_index(batch: &Batch, pages: &RunPages, findings: &Findings) -> Result<Outcome> {
-    let notes = batch.index_notes();
+    let notes = batch.notes.clone();
     batch.cache.memo(
         hash(("index", &pages.keys, hash_value(&batch.notices), &notes)),
         |job| {
@@ -52,7 +52,7 @@ pub fn write_index(batch: &Batch, pages: &RunPages, findings: &Findings) -> Resu
                     .collect(),
                 notices: &batch.notices,
                 notes: &notes,
-                content: batch.settings.redactor.content,
+                content: batch.settings.content,
             };
             let render = || {
                 templates::index::page(

@@ -6,13 +6,14 @@ use anyhow::Result;
 
 use crate::analysis::prices::Prices;
 use crate::config::Config;
+use crate::hash::hash;
 use crate::input::discover::stamp;
-use crate::model::hash;
 use crate::output::price_memo;
 use crate::redact::{Content, Redactor};
 
 pub struct Settings {
     pub config: Config,
+    pub content: Content,
     pub redactor: Redactor,
     pub prices: Prices,
     /// A hash of all that decides how files are read, this program included.
@@ -25,30 +26,31 @@ pub struct Settings {
 impl Settings {
     pub fn load(path: Option<&Path>, content: Content) -> Result<Self> {
         let config = Config::load(path)?;
-        let binary = std::env::current_exe()
-            .and_then(std::fs::metadata)
-            .map(|metadata| stamp(&metadata))
-            .ok();
-        let program = hash((env!("CARGO_PKG_VERSION"), binary));
+        let program = program_key();
+        let reading = format!("{content:?} {:?} {:?}", config.redact, config.verdicts);
         Ok(Self {
-            redactor: config.redactor(content)?,
+            content,
+            redactor: config.redactor()?,
             prices: Prices::new(config.rates(), price_memo::load(program)),
-            program,
-            reading_key: hash((
-                program,
-                content,
-                format!("{:?}{:?}", config.redact, config.verdicts),
-            )),
+            reading_key: hash((program, reading)),
             key: hash(format!("{config:?}")),
+            program,
             config,
         })
     }
 }
 
+/// Tells this build of tracesite from any other, whose cache may mean something else.
+fn program_key() -> u64 {
+    let binary = std::env::current_exe().and_then(std::fs::metadata);
+    let stamp = binary.ok().as_ref().map(stamp);
+    hash((env!("CARGO_PKG_VERSION"), stamp))
+}
+
 impl Drop for Settings {
     fn drop(&mut self) {
-        self.prices
-            .to_remember()
-            .and_then(|listed| price_memo::save(self.program, listed));
+        if let Some(listed) = self.prices.to_remember() {
+            price_memo::save(self.program, listed);
+        }
     }
 }

@@ -6,21 +6,29 @@ use std::ops::Deref;
 
 use arcstr::ArcStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::hash::{Hasher, Stable};
+
+const RECENT_SLOTS: usize = 1024;
+
+thread_local! {
+    static RECENT: RefCell<Vec<ArcStr>> = RefCell::new(vec![ArcStr::new(); RECENT_SLOTS]);
+}
 
 /// One redacted line. Only the [`Redactor`](super::Redactor) makes it from trace content.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Text(ArcStr);
 
 impl Text {
-    /// Labels, models and parent ids repeat from span to span, so recent strings are shared rather than copied.
+    /// Labels, models and parent ids repeat from span to span, so recent strings are shared
+    /// rather than copied.
     pub(super) fn shared(text: &str) -> Self {
-        const SLOTS: usize = 1024;
-        thread_local!(static RECENT: RefCell<Vec<ArcStr>> = RefCell::new(vec![ArcStr::new(); SLOTS]));
         if text.is_empty() {
             return Self::default();
         }
         RECENT.with_borrow_mut(|recent| {
-            let slot = &mut recent[xxhash_rust::xxh3::xxh3_64(text.as_bytes()) as usize % SLOTS];
+            let slot = &mut recent[xxh3_64(text.as_bytes()) as usize % RECENT_SLOTS];
             if slot.as_str() != text {
                 *slot = text.into();
             }
@@ -31,6 +39,24 @@ impl Text {
     /// A line composed of our own words, numbers and other `Text`s.
     pub fn composed(line: fmt::Arguments) -> Self {
         Self::shared(&line.to_string())
+    }
+
+    /// What `--content none` keeps of a name that could also be free text: an identifier alone,
+    /// or one that opens the line as an operation does.
+    pub fn identifier(&self) -> Self {
+        const LONGEST: usize = 64;
+        const METHODS: [&str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
+
+        let first = self.split(' ').next().unwrap_or_default();
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-./:".contains(&byte);
+        let is_identifier = first.len() <= LONGEST && first.bytes().all(is_allowed);
+        let is_alone = first.len() == self.len();
+        let is_operation = first.contains('_') || METHODS.contains(&first);
+        if is_identifier && (is_alone || is_operation) {
+            Self::shared(first)
+        } else {
+            "(hidden)".into()
+        }
     }
 
     /// Takes `other` if this is empty.
@@ -63,6 +89,12 @@ impl fmt::Display for Text {
 impl fmt::Debug for Text {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         fmt::Debug::fmt(&**self, formatter)
+    }
+}
+
+impl Stable for Text {
+    fn write(&self, hasher: &mut Hasher) {
+        self.0.as_str().write(hasher);
     }
 }
 

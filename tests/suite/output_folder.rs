@@ -138,7 +138,7 @@ fn no_id_chooses_a_path() {
     )]);
     assert_eq!(project.build()["runs"].as_array().unwrap().len(), 5);
     let ours =
-        regex::Regex::new(r"^(traces/t|cache/.*|site/[a-z-]+|site/[a-z]+/[0-9a-f]+)(\.[a-z]+)?$")
+        regex::Regex::new(r"^(traces/t|cache/.*|site/[a-z-]+|site/[a-z]+/[0-9a-f]+)(\.[a-z]+)*$")
             .unwrap();
     assert_eq!(
         files(&project.path(""))

@@ -9,7 +9,7 @@ use crate::support::*;
 const RANDOM: &str = "Zq7Lm2Xv9Rk4Tb8Wn3Hc6Jd1Fg5Ps0YaUe4Ko";
 
 fn hidden(text: &str) -> String {
-    Redactor::default().hide(text).0.into_owned()
+    Redactor::default().hide(text).text.into_owned()
 }
 
 #[test]

@@ -88,11 +88,10 @@ fn loose() -> impl Strategy<Value = Loose> {
 }
 
 fn analysed(loose: &Loose) -> Run {
-    let name =
-        |id: Option<u8>| Redactor::default().name(&id.map(|id| id.to_string()).unwrap_or_default());
+    let name = |id: u8| Redactor::default().id(&id.to_string());
     let spans = loose.iter().map(|&(id, parent, start, end)| Span {
-        id: name(Some(id)),
-        parent: name(parent),
+        id: name(id),
+        parent: parent.map(name),
         start,
         end,
         ..Span::default()

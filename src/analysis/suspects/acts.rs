@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::model::signature::mask;
-use crate::model::{Excerpt, Kind, Map, Role, Run, Span, hash};
+use crate::archive::Texts;
+use crate::model::signature::{mask, without_folder};
+use crate::model::{Kind, Role, Run, Span, hash};
+use crate::redact::shorten;
 
 /// A call changes state unless its name or command starts with one of these.
 const READING_VERBS: &[&str] = &[
@@ -95,17 +97,10 @@ pub struct Act {
 pub struct Trail(pub Vec<Act>);
 
 impl Trail {
-    pub fn of(run: &Run, excerpts: &[Excerpt]) -> Self {
-        let mut texts = Map::<(&str, Role), Vec<&str>>::default();
-        for excerpt in excerpts {
-            let known = texts.entry((&excerpt.span, excerpt.role)).or_default();
-            known.extend((!known.contains(&&*excerpt.text)).then_some(&*excerpt.text));
-        }
-        let text = |span: &Span, role| {
-            texts
-                .get(&(&*span.id, role))
-                .map(|pieces| pieces.join("\n"))
-                .unwrap_or_default()
+    pub fn of(run: &Run, texts: &mut Texts) -> anyhow::Result<Self> {
+        let mut text = |span: &Span, role| {
+            let text = texts.get(span, role)?;
+            anyhow::Ok(without_folder(shorten(&text, 32_000).as_ref(), &run.folder).into_owned())
         };
         let (mut acts, mut asked) = (Vec::new(), String::new());
         for (span, node) in run
@@ -114,11 +109,11 @@ impl Trail {
             .zip(&run.nodes)
             .filter(|(span, _)| !span.aside)
         {
-            asked.push_str(&text(span, Role::User));
+            asked.push_str(&text(span, Role::User)?);
             if span.is_call() {
                 let is_tool = span.kind == Kind::Tool;
                 let arguments = if is_tool {
-                    flatten(&text(span, Role::Arguments))
+                    flatten(&text(span, Role::Arguments)?)
                 } else {
                     BTreeSet::new()
                 };
@@ -144,13 +139,13 @@ impl Trail {
                         } else {
                             Role::Assistant
                         },
-                    ))
+                    )?)
                     .into_owned(),
                     asked: std::mem::take(&mut asked),
                 });
             }
         }
-        Self(acts)
+        Ok(Self(acts))
     }
 
     pub fn tools(&self) -> impl DoubleEndedIterator<Item = (usize, &Act)> {
@@ -164,7 +159,7 @@ impl Trail {
 impl Act {
     /// Equal for two calls of one tool with the same arguments.
     pub fn call(&self) -> u64 {
-        hash((&self.span.label, &self.arguments))
+        hash((&self.span.label, self.arguments.iter().collect::<Vec<_>>()))
     }
 
     /// The arguments that are not free text.

@@ -14,11 +14,11 @@ pub use known::Known;
 pub use rules::suspects;
 
 use super::findings::Side;
-use crate::redact::Text;
+use crate::redact::Id;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Suspect {
-    pub span_id: Text,
+    pub span_id: Id,
     pub side: Side,
     /// One sentence. What stands between backticks is from the trace.
     pub reason: String,

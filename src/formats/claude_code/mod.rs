@@ -10,7 +10,7 @@ use super::messages::Block;
 use super::recorder::{At, Recorder};
 use crate::input::json::Json;
 use crate::model::units::MILLISECOND;
-use crate::model::{Kind, Map, Reported, Role, Timing, WarningKind, hash};
+use crate::model::{Kind, Map, Reported, RequestId, Role, Timing, WarningKind, hash};
 use crate::redact::Text;
 use records::{ApiError, Line, TaskInput};
 
@@ -119,7 +119,7 @@ impl Reader {
         };
         self.agents.entry(root.thread).or_insert_with(|| {
             if is_subagent {
-                recorder.head(root).parent = recorder.name(session);
+                recorder.head(root).parent = recorder.id(session);
                 recorder.alias(
                     root,
                     if name.starts_with("acompact") {
@@ -159,8 +159,7 @@ impl Agent {
             return;
         }
         if line.forked_from.is_present {
-            recorder.head(self.root).about.forked_from =
-                recorder.name(&line.forked_from.session_id);
+            recorder.head(self.root).about.forked_from = recorder.id(&line.forked_from.session_id);
         }
         let time = line.timestamp.time();
         match (&*line.kind, &*line.subtype) {
@@ -293,7 +292,7 @@ impl Agent {
         &mut self,
         line: &Line,
         id: &str,
-        request: &str,
+        request: RequestId,
         time: u64,
         recorder: &mut Recorder,
     ) -> At {
@@ -306,8 +305,8 @@ impl Agent {
         let call = recorder.model_call(parent, id, &self.model, start);
         recorder.close(call, time);
         recorder.doubt(call, Timing::Inferred);
-        (recorder[call].request, recorder[call].inherited) =
-            (hash(request), line.forked_from.is_present);
+        (recorder[call].request, recorder[call].from_fork) =
+            (Some(request), line.forked_from.is_present);
         call
     }
 
@@ -323,7 +322,7 @@ impl Agent {
             let call = self.open_call(
                 line,
                 &format!("error-{}", line.uuid),
-                first([&line.uuid, &line.timestamp]),
+                RequestId::of(first([&line.uuid, &line.timestamp])),
                 time,
                 recorder,
             );
@@ -332,12 +331,35 @@ impl Agent {
         }
     }
 
+    /// The call that a line of a response belongs to. Some relays give every response one id, but
+    /// the size of the prompt is the same only on the lines of one response. A relay that learns
+    /// that size at the end of the stream writes 0 until then.
+    fn call_for(&mut self, line: &Line, id: &str, time: u64, recorder: &mut Recorder) -> At {
+        let input = line.message.usage.whole_input();
+        let request = RequestId::of((id, input));
+        if let Some(&call) = self.known.get(&request.0.get())
+            && input > 0
+        {
+            return call;
+        }
+        let latest = self.known.get(&hash(("response", id))).copied();
+        let input_so_far = |call: At| recorder[call].usage().map_or(0, |usage| usage.input());
+        let call = match latest {
+            Some(call) if input == 0 => return call,
+            Some(call) if input_so_far(call) == 0 => call,
+            _ => self.open_call(line, id, request, time, recorder),
+        };
+        recorder[call].request = Some(request);
+        recorder.head(call).is_relayed |= line.request_id.is_empty();
+        self.known.insert(request.0.get(), call);
+        self.known.insert(hash(("response", id)), call);
+        call
+    }
+
     fn response(&mut self, line: &Line, time: u64, recorder: &mut Recorder) {
         let (message, id) = (&line.message, first([&line.message.id, &line.uuid]));
         self.model = recorder.name(&message.model);
-        let known = self.known.get(&hash(id)).copied();
-        let at = known.unwrap_or_else(|| self.open_call(line, id, id, time, recorder));
-        self.known.insert(hash(id), at);
+        let at = self.call_for(line, id, time, recorder);
         recorder.extend(at, time);
         self.turn
             .into_iter()
@@ -366,7 +388,11 @@ impl Agent {
         call.partial_output = call.finish_reason.is_empty();
 
         for piece in message.content.spoken(Role::Assistant) {
-            if self.known.insert(hash((id, &piece)), at).is_none() {
+            if self
+                .known
+                .insert(hash((&*recorder[at].id, &piece)), at)
+                .is_none()
+            {
                 recorder.piece(at, &piece);
             }
         }
@@ -376,17 +402,28 @@ impl Agent {
             .iter()
             .filter(|block| block.kind.0 == "tool_use")
         {
-            if !self.known.contains_key(&hash(&block.id)) {
-                self.tool_use(line, block, time, recorder);
+            // A relay may give the same id to a tool call of each response.
+            let key = hash(("tool call", &*recorder[at].id, &block.id));
+            if self.known.insert(key, at).is_none() {
+                let request = recorder[at]
+                    .request
+                    .map(|response| response.tool_call(&block.id));
+                self.tool_use(line, block, request, time, recorder);
             }
         }
     }
 
-    fn tool_use(&mut self, line: &Line, block: &Block, time: u64, recorder: &mut Recorder) {
+    fn tool_use(
+        &mut self,
+        line: &Line,
+        block: &Block,
+        request: Option<RequestId>,
+        time: u64,
+        recorder: &mut Recorder,
+    ) {
         let parent = self.parent(line, time, recorder);
         let tool = recorder.tool_call(parent, &block.id, &block.name, block.input.json(), time);
-        (recorder[tool].request, recorder[tool].inherited) =
-            (hash(&block.id), line.forked_from.is_present);
+        (recorder[tool].request, recorder[tool].from_fork) = (request, line.forked_from.is_present);
         self.known.insert(hash(&block.id), tool);
         if matches!(&*block.name, "Task" | "Agent") {
             recorder.launch(
@@ -403,11 +440,13 @@ impl Agent {
             let parent = self.parent(line, time, recorder);
             let result =
                 recorder.open(parent, Kind::Other, &block.tool_use_id, "tool result", time);
-            recorder[result].request = key;
+            recorder[result].is_lone_result = true;
             result
         });
         self.known.insert(key, tool);
-        if !recorder[tool].unfinished {
+        // Compaction replays old results, whose ids a newer call may have taken.
+        let is_replay = self.is_replay(line, &format!("result of {}", block.tool_use_id));
+        if !recorder[tool].unfinished || is_replay && time < recorder[tool].start {
             return;
         }
         let text = block.content.text();

@@ -15,6 +15,8 @@ pub struct Line<'a> {
     pub parent_uuid: Str<'a>,
     pub session_id: Str<'a>,
     pub agent_id: Str<'a>,
+    /// The provider's own. A relay gives none.
+    pub request_id: Str<'a>,
     pub timestamp: Str<'a>,
     pub cwd: Str<'a>,
     pub is_sidechain: Str<'a>,
@@ -87,4 +89,16 @@ pub struct ApiError<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct TaskInput<'a> {
     pub prompt: Str<'a>,
+}
+
+impl Usage {
+    /// The size of the prompt, with its cached part.
+    pub fn whole_input(&self) -> u64 {
+        let parts = [
+            self.input_tokens,
+            self.cache_read_input_tokens,
+            self.cache_creation_input_tokens,
+        ];
+        parts.iter().map(|tokens| tokens.count().or_zero()).sum()
+    }
 }

@@ -9,7 +9,7 @@ use crate::formats::fields::{Num, Obj, Str, first};
 use crate::formats::recorder::Recorder;
 use crate::input::json::Json;
 use crate::model::units::{MILLISECOND, SECOND};
-use crate::model::{Map, Set, hash};
+use crate::model::{Map, RequestId, Set, hash};
 
 pub const FORMAT: Format = Format {
     name: "Codex app-server",
@@ -158,7 +158,11 @@ impl Reader {
                     params.token_usage.last.reported(),
                     params.token_usage.total.reported(),
                 );
-                let call = thread.model_call(hash((id, total, last)), time, recorder);
+                let call = thread.model_call(
+                    Some(RequestId::of((recorder[thread.root].id.key(), total, last))),
+                    time,
+                    recorder,
+                );
                 recorder[call].call_mut().reported = last;
             }
             "error" => thread.failed_request(&params.error, time, recorder),
@@ -193,8 +197,8 @@ impl Reader {
         let thread = self.thread(&info.id, recorder);
         thread.provider = recorder.name(&info.model_provider);
         let (parent, forked_from) = (
-            recorder.name(&info.parent_thread_id),
-            recorder.name(&info.forked_from_id),
+            recorder.id(&info.parent_thread_id),
+            recorder.id(&info.forked_from_id),
         );
         let head = recorder.head(thread.root);
         (head.parent, head.about.forked_from) = (parent, forked_from);

@@ -85,7 +85,7 @@ impl Reader {
             recorder,
         );
         let head = recorder.head(thread.root);
-        (head.cumulative, head.edition) = (true, Some(0));
+        (head.is_cumulative, head.edition) = (true, Some(0));
         let turn = thread.start_turn(&id, 0, recorder);
         for text in self.lines.drain(..) {
             let mut line: Line = parse(&text);

@@ -208,7 +208,7 @@ impl Thread {
         if recorder[tool].unfinished && !output.is_empty() {
             recorder.result(tool, output);
             self.known
-                .insert(hash(("result", &recorder[tool].id)), tool);
+                .insert(hash(("result", &*recorder[tool].id)), tool);
         }
         if recorder[tool].unfinished {
             recorder.close(tool, end);

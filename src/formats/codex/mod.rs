@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::fields::{Num, Raw, Str, first, parse};
 use super::recorder::{At, Recorder};
 use crate::model::units::MILLISECOND;
-use crate::model::{Kind, Map, Reported, Role, Timing, hash};
+use crate::model::{Alias, Kind, Map, Reported, RequestId, Role, Timing, hash};
 use crate::redact::Text;
 
 #[derive(Default, Deserialize)]
@@ -242,7 +242,7 @@ impl Thread {
     }
 
     /// Makes the answer a model call. It ends at `time` unless its own items have told when.
-    fn model_call(&mut self, request: u64, time: u64, recorder: &mut Recorder) -> At {
+    fn model_call(&mut self, request: Option<RequestId>, time: u64, recorder: &mut Recorder) -> At {
         let at = self
             .response
             .unwrap_or_else(|| self.response(time, recorder));
@@ -257,7 +257,7 @@ impl Thread {
 
     fn failed_request(&mut self, error: &Error, time: u64, recorder: &mut Recorder) {
         self.response(time, recorder);
-        let at = self.model_call(0, time, recorder);
+        let at = self.model_call(None, time, recorder);
         recorder.fail_with_text(at, &error.code(), error.text());
         self.last_failed = true;
     }
@@ -282,8 +282,8 @@ impl Thread {
     }
 
     fn spawn(&self, tool: At, child: &str, recorder: &mut Recorder) {
-        recorder.launch(tool, child);
-        let child = recorder.name(child);
+        let child = Alias::of_thread(&recorder.redactor.id(child));
+        recorder.launch_as(tool, child);
         recorder.head(self.root).children.push(child);
     }
 }

@@ -10,7 +10,7 @@ use crate::formats::messages::Content;
 use crate::formats::recorder::{At, Recorder};
 use crate::input::json::Json;
 use crate::model::units::MILLISECOND;
-use crate::model::{Kind, Map, Reported, Role, Timing, WarningKind, hash};
+use crate::model::{Kind, Map, Rank, Reported, RequestId, Role, Timing, WarningKind, hash};
 
 const TYPES: &[&str] = &[
     "session_meta",
@@ -146,11 +146,11 @@ impl Rollout {
         recorder.say(thread.root, Role::System, &meta.base_instructions.text());
         let subagent: Obj<Source> = parse(meta.source.thread_spawn.json());
         let parent =
-            recorder.name(&parse::<Obj<Source>>(subagent.thread_spawn.json()).parent_thread_id);
-        let forked_from = recorder.name(&meta.forked_from_id);
+            recorder.id(&parse::<Obj<Source>>(subagent.thread_spawn.json()).parent_thread_id);
+        let forked_from = recorder.id(&meta.forked_from_id);
         let head = recorder.head(thread.root);
         (head.parent, head.about.forked_from, head.rank, head.edition) =
-            (parent, forked_from, 1, Some(1));
+            (parent, forked_from, Rank::Preferred, Some(1));
         let forked_at = time_in_id(id).filter(|_| !meta.forked_from_id.is_empty());
         let (last_total, last_call, commands) = Default::default();
         Self {
@@ -188,8 +188,8 @@ impl Rollout {
             _ if self.is_inherited => {}
             (_, "token_usage_record") => {
                 self.turn_has_records = true;
-                let request = hash(first([&payload.response_id, &line.timestamp]));
-                if thread.known.insert(request, thread.root).is_none() {
+                let request = RequestId::of(first([&payload.response_id, &line.timestamp]));
+                if thread.known.insert(request.0.get(), thread.root).is_none() {
                     thread.response(time, recorder);
                     let at = self.model_call(request, &payload.usage, time, recorder);
                     recorder[at].call_mut().answered = recorder.name(&payload.model);
@@ -234,12 +234,12 @@ impl Rollout {
 
     fn model_call(
         &mut self,
-        request: u64,
+        request: RequestId,
         usage: &Usage,
         time: u64,
         recorder: &mut Recorder,
     ) -> At {
-        let at = self.thread.model_call(request, time, recorder);
+        let at = self.thread.model_call(Some(request), time, recorder);
         recorder[at].call_mut().reported = usage.reported();
         *self.last_call.insert(at)
     }
@@ -257,7 +257,7 @@ impl Rollout {
         };
         if is_new && last.is_of_a_request() && !self.is_inherited && !self.turn_has_records {
             self.model_call(
-                hash((&recorder[self.thread.root].id, total, last.reported())),
+                RequestId::of((recorder[self.thread.root].id.key(), total, last.reported())),
                 last,
                 time,
                 recorder,
@@ -300,7 +300,7 @@ impl Rollout {
         recorder.close(compaction, time);
         recorder.doubt(compaction, Timing::Inferred);
         call.into_iter()
-            .for_each(|call| recorder[call].parent = recorder[compaction].id.clone());
+            .for_each(|call| recorder[call].parent = Some(recorder[compaction].id.clone()));
         self.thread.ready = time;
     }
 
@@ -372,7 +372,7 @@ impl Rollout {
         let (status, printed) = text.split_once("\nOutput:\n").unwrap_or((&text, &text));
         if thread
             .known
-            .remove(&hash(("result", &recorder[tool].id)))
+            .remove(&hash(("result", &*recorder[tool].id)))
             .is_none()
         {
             recorder.result(tool, printed);

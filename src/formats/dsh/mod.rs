@@ -108,7 +108,7 @@ impl Session {
         recorder.set_folder(&header.cwd);
         let (version, parent) = (
             header.version.ordinal(),
-            recorder.name(&header.parent_session),
+            recorder.id(&header.parent_session),
         );
         if version > NEWEST_VERSION {
             recorder.warn(root, WarningKind::NewerVersion, &format!("v{version}"));

@@ -102,10 +102,11 @@ impl Suite {
         };
         let (title, task) = (
             recorder.name(&format!("{task}, epoch {}", sample.epoch)),
-            recorder.name(&task),
+            recorder.id(&task),
         );
         let passed = score.map(|score| recorder.source.reading.verdicts.passes(score));
         let about = &mut recorder.head(sample.root).about;
+        about.title_is_name = true;
         (about.title, about.task, about.score, about.passed) = (title, task, score, passed);
     }
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::attributes::Attributes;
 use super::span::{self, RawSpan};
-use crate::formats::Harvest;
+use crate::archive::Contents;
 use crate::formats::recorder::Recorder;
 use crate::lock;
 use crate::model::{Map, hash};
@@ -64,7 +64,7 @@ pub fn run<'a>(
     cut: impl FnOnce(&mut Batches<'_, 'a>),
 ) -> Faults {
     let (done, in_flight) = (
-        Mutex::new(Vec::<(usize, Harvest, Faults)>::new()),
+        Mutex::new(Vec::<(usize, Contents, Faults)>::new()),
         AtomicUsize::new(0),
     );
     let (last, mut faults, late_names) = rayon::in_place_scope(|scope| {
@@ -74,8 +74,8 @@ pub fn run<'a>(
             let number = sent;
             let work = move || {
                 let faults = batch.record(&mut recorder, decode);
-                let harvest = recorder.finish();
-                lock(done).push((number, harvest, faults));
+                let contents = recorder.finish();
+                lock(done).push((number, contents, faults));
                 in_flight.fetch_sub(1, Ordering::Relaxed);
             };
             let is_busy =
@@ -106,22 +106,22 @@ pub fn run<'a>(
     *recorder = last;
     let mut done = std::mem::take(&mut *lock(&done));
     done.sort_by_key(|(number, ..)| *number);
-    for (_, harvest, more) in done {
-        recorder.harvest.absorb(harvest);
+    for (_, contents, more) in done {
+        recorder.contents.absorb(contents);
         faults.extend(more);
     }
     let names: Map<_, _> = late_names
         .iter()
-        .map(|(stand_in, id)| (&**stand_in, recorder.name(id)))
+        .map(|(stand_in, id)| (recorder.redactor.id(stand_in), recorder.redactor.id(id)))
         .collect();
     let earlier = recorder
-        .harvest
+        .contents
         .fragments
         .iter_mut()
         .map(|fragment| &mut fragment.head);
     for head in earlier.chain(recorder.threads.iter_mut().map(|thread| &mut thread.head)) {
         names
-            .get(&*head.thread)
+            .get(&head.thread)
             .into_iter()
             .for_each(|id| head.thread = id.clone());
     }

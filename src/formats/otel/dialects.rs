@@ -7,7 +7,7 @@ use super::attributes::Attributes;
 use crate::formats::fields::{List, Num, Str, first, parse};
 use crate::formats::recorder::{At, Recorder};
 use crate::model::units::{MILLISECOND, SECOND};
-use crate::model::{Call, Kind, Map, Reported, hash};
+use crate::model::{Call, Kind, Map, Reported, RequestId, hash};
 
 #[derive(Clone, Copy)]
 pub enum Fact {
@@ -273,9 +273,9 @@ impl<'s> Facts<'s> {
             billed: self.number(Fact::Cost).billed(),
             attempt: self.number(Fact::Attempt).ordinal() as u16,
             scope: if scope.is_empty() {
-                0
+                None
             } else {
-                hash(scope) as u32
+                Some(hash(scope) as u32)
             },
             ..Call::default()
         };
@@ -285,9 +285,9 @@ impl<'s> Facts<'s> {
         ]);
         let span = &mut recorder[at];
         span.request = if response_id.is_empty() || span.kind != Kind::Model {
-            0
+            None
         } else {
-            hash(response_id)
+            Some(RequestId::of(response_id))
         };
         span.call = Some(Box::new(call));
     }

@@ -204,16 +204,13 @@ pub fn record(
     let (kind, label) = facts.kind_and_label(&raw.name);
     // A span's name is free text, and may hold a tool's arguments.
     let is_name = kind == Kind::Model || kind == Kind::Tool && label == facts.get(Fact::ToolName);
-    let label = if is_name {
-        recorder.name(label)
-    } else {
-        recorder.redactor.word(label)
-    };
+    let label = recorder.name(label);
     let mut name = recorder.redactor.quote(&raw.name);
     name.fill(&label);
     let span = Span {
-        id: recorder.name(&id),
-        parent: recorder.name(&parent),
+        id: recorder.redactor.id(&id),
+        parent: recorder.id(&parent),
+        label_is_free_text: !is_name,
         signature: hash(&label),
         name,
         label,
@@ -244,12 +241,12 @@ pub fn record(
 
     let (title, conversation) = (
         recorder.redactor.quote(&around.title),
-        recorder.name(facts.get(Fact::Conversation)),
+        recorder.id(facts.get(Fact::Conversation)),
     );
     let about = &mut recorder.head(at).about;
     about.title.fill(&title);
     // A sub-agent may make up an id of its own, so the root's wins.
-    if about.conversation.is_empty() || parent.is_empty() && !conversation.is_empty() {
+    if about.conversation.is_none() || parent.is_empty() && conversation.is_some() {
         about.conversation = conversation;
     }
     if recorder.keeps_text() {
@@ -345,13 +342,13 @@ fn record_verdict(at: At, raw: &RawSpan, resource: &Attributes, recorder: &mut R
         return;
     }
     let (task, score, is_root) = (
-        recorder.name(task),
+        recorder.id(task),
         Num::parse(score).float(),
-        recorder[at].parent.is_empty(),
+        recorder[at].parent.is_none(),
     );
     let passed = verdict(said).or(score.map(|score| names.passes(score)));
     let about = &mut recorder.head(at).about;
-    about.task.fill(&task);
+    about.task = about.task.take().or(task);
     about.score = about.score.or(score);
     // The root's verdict stands. Of several others, any failure fails the run.
     about.passed = if is_root {

@@ -1,0 +1,251 @@
+//! A span as it is stored.
+
+use std::borrow::Cow;
+use std::num::{NonZeroU32, NonZeroU64};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Hex, id_text, is_default};
+use crate::model::{
+    Call, Cause, Failure, Kind, Measure, PartRef, Reported, RequestId, Span, Timing,
+};
+use crate::redact::Redactor;
+
+/// The bounds that the readers of logs keep too, and that the analysis relies on.
+const LATEST_TIME: u64 = i64::MAX as u64;
+const HIGHEST_ORDINAL: u32 = 1 << 30;
+const HIGHEST_BILL: f64 = 1e9;
+
+#[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")], Cow => #[serde(borrow)])]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct SpanRecord<'a> {
+    id: Cow<'a, str>,
+    parent: Cow<'a, str>,
+    kind: Kind,
+    label: Cow<'a, str>,
+    label_is_free_text: bool,
+    /// Empty if it is the label.
+    name: Cow<'a, str>,
+    target: Cow<'a, str>,
+    start: u64,
+    /// Negative if the log has the end before the start.
+    length: i64,
+    timing: Timing,
+    unfinished: bool,
+    interrupted: bool,
+    aside: bool,
+    from_fork: bool,
+    lone_result: bool,
+    failure: Option<FailureRecord<'a>>,
+    http_status: u16,
+    exit_code: Option<i32>,
+    turn: u32,
+    step: u32,
+    signature: Hex,
+    digest: Hex,
+    request: Hex,
+    input: MeasureRecord,
+    output: MeasureRecord,
+    /// The index of a chunk of the fragment, and a position in it.
+    last_part: Option<(u32, u32)>,
+    call: Option<CallRecord<'a>>,
+}
+
+/// The bytes and the masked hash.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct MeasureRecord(u32, Hex);
+
+#[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")], Cow => #[serde(borrow)])]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct FailureRecord<'a> {
+    code: Cow<'a, str>,
+    message: Cow<'a, str>,
+    cause: Option<Cause>,
+}
+
+#[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")], Cow => #[serde(borrow)])]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct CallRecord<'a> {
+    requested: Cow<'a, str>,
+    answered: Cow<'a, str>,
+    provider: Cow<'a, str>,
+    finish_reason: Cow<'a, str>,
+    input: Option<u64>,
+    cache_read: Option<u64>,
+    cache_write: Option<u64>,
+    cache_write_1h: Option<u64>,
+    output: Option<u64>,
+    reasoning: Option<u64>,
+    partial_output: bool,
+    first_token: Option<u64>,
+    billed_usd: Option<f64>,
+    attempt: u16,
+    scope: Option<Hex>,
+}
+
+impl<'a> SpanRecord<'a> {
+    pub fn of(span: &'a Span) -> Self {
+        let name = if span.name == span.label {
+            ""
+        } else {
+            &span.name
+        };
+        let [last_part, _] = span.last_parts;
+        Self {
+            id: Cow::Borrowed(&span.id),
+            parent: id_text(span.parent.as_ref()),
+            kind: span.kind,
+            label: Cow::Borrowed(&span.label),
+            label_is_free_text: span.label_is_free_text,
+            name: Cow::Borrowed(name),
+            target: Cow::Borrowed(&span.target),
+            start: span.start,
+            length: span.end.wrapping_sub(span.start).cast_signed(),
+            timing: span.timing,
+            unfinished: span.unfinished,
+            interrupted: span.interrupted,
+            aside: span.aside,
+            from_fork: span.from_fork,
+            lone_result: span.is_lone_result,
+            failure: span.failure.as_deref().map(FailureRecord::of),
+            http_status: span.http_status,
+            exit_code: span.exit_code,
+            turn: span.turn,
+            step: span.step,
+            signature: Hex(span.signature),
+            digest: Hex(span.digest.map_or(0, |digest| digest.get().into())),
+            request: Hex(span.request.map_or(0, |request| request.0.get())),
+            input: MeasureRecord::of(span.input),
+            output: MeasureRecord::of(span.output),
+            last_part: last_part.map(|part| (part.chunk, part.position())),
+            call: span.call.as_deref().map(CallRecord::of),
+        }
+    }
+
+    pub fn restore(&self, redactor: &Redactor) -> Span {
+        let label = redactor.name(&self.label);
+        let mut name = redactor.name(&self.name);
+        name.fill(&label);
+        let start = self.start.min(LATEST_TIME);
+        let last_part = self
+            .last_part
+            .map(|(chunk, position)| PartRef::new(chunk, position));
+        let failure = self
+            .failure
+            .as_ref()
+            .map(|failure| failure.restore(redactor));
+        let call = self.call.as_ref().map(|call| call.restore(redactor));
+        Span {
+            id: redactor.id(&self.id),
+            parent: redactor.optional_id(&self.parent),
+            name,
+            label,
+            label_is_free_text: self.label_is_free_text,
+            target: redactor.name(&self.target),
+            kind: self.kind,
+            start,
+            end: start.saturating_add_signed(self.length).min(LATEST_TIME),
+            timing: self.timing,
+            unfinished: self.unfinished,
+            interrupted: self.interrupted,
+            aside: self.aside,
+            from_fork: self.from_fork,
+            is_lone_result: self.lone_result,
+            counted_elsewhere: false,
+            failure: failure.map(Box::new),
+            http_status: self.http_status,
+            exit_code: self.exit_code,
+            turn: self.turn.min(HIGHEST_ORDINAL),
+            step: self.step.min(HIGHEST_ORDINAL),
+            signature: self.signature.0,
+            digest: NonZeroU32::new(self.digest.0 as u32),
+            request: NonZeroU64::new(self.request.0).map(RequestId),
+            input: self.input.restore(),
+            output: self.output.restore(),
+            last_parts: [last_part, None],
+            call: call.map(Box::new),
+        }
+    }
+}
+
+impl MeasureRecord {
+    fn of(measure: Measure) -> Self {
+        Self(measure.bytes, Hex(measure.masked_hash.into()))
+    }
+
+    fn restore(&self) -> Measure {
+        let Self(bytes, Hex(masked_hash)) = *self;
+        Measure {
+            bytes,
+            masked_hash: masked_hash as u32,
+        }
+    }
+}
+
+impl<'a> FailureRecord<'a> {
+    fn of(failure: &'a Failure) -> Self {
+        Self {
+            code: Cow::Borrowed(&failure.code),
+            message: Cow::Borrowed(&failure.message),
+            cause: failure.cause,
+        }
+    }
+
+    fn restore(&self, redactor: &Redactor) -> Failure {
+        Failure {
+            code: redactor.name(&self.code),
+            message: redactor.name(&self.message),
+            cause: self.cause,
+        }
+    }
+}
+
+impl<'a> CallRecord<'a> {
+    fn of(call: &'a Call) -> Self {
+        Self {
+            requested: Cow::Borrowed(&call.requested),
+            answered: Cow::Borrowed(&call.answered),
+            provider: Cow::Borrowed(&call.provider),
+            finish_reason: Cow::Borrowed(&call.finish_reason),
+            input: call.reported.input.get(),
+            cache_read: call.reported.cache_read.get(),
+            cache_write: call.reported.cache_write.get(),
+            cache_write_1h: call.reported.cache_write_1h.get(),
+            output: call.reported.output.get(),
+            reasoning: call.reported.reasoning.get(),
+            partial_output: call.partial_output,
+            first_token: call.first_token,
+            billed_usd: call.billed,
+            attempt: call.attempt,
+            scope: call.scope.map(|scope| Hex(scope.into())),
+        }
+    }
+
+    fn restore(&self, redactor: &Redactor) -> Call {
+        Call {
+            requested: redactor.name(&self.requested),
+            answered: redactor.name(&self.answered),
+            provider: redactor.name(&self.provider),
+            finish_reason: redactor.name(&self.finish_reason),
+            reported: Reported {
+                input: self.input.into(),
+                cache_read: self.cache_read.into(),
+                cache_write: self.cache_write.into(),
+                cache_write_1h: self.cache_write_1h.into(),
+                output: self.output.into(),
+                reasoning: self.reasoning.into(),
+            },
+            partial_output: self.partial_output,
+            first_token: self.first_token.map(|wait| wait.min(LATEST_TIME)),
+            billed: self
+                .billed_usd
+                .filter(|usd| (0.0..HIGHEST_BILL).contains(usd)),
+            attempt: self.attempt,
+            scope: self.scope.map(|scope| scope.0 as u32),
+            rates: None,
+        }
+    }
+}

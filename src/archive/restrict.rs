@@ -1,0 +1,47 @@
+//! What `--content none` leaves out besides the chunks: every line that may quote a trace.
+
+use crate::model::{Body, Failure, Head, Notices, Span};
+use crate::redact::Text;
+
+pub fn fragment(head: &mut Head, body: &mut Body) {
+    if !head.about.title_is_name {
+        head.about.title = Text::default();
+    }
+    if let Some(prompt) = &mut head.about.prompt {
+        prompt.text = Text::default();
+    }
+    body.folder = Text::default();
+    for example in body.warnings.examples_mut() {
+        *example = example.identifier();
+    }
+    for span in &mut body.spans {
+        span.target = Text::default();
+        if span.label_is_free_text {
+            span.label = span.label.identifier();
+        }
+        // A session's spans have our own names. A tracer's may hold anything.
+        if !head.is_session {
+            span.name = span.label.clone();
+        }
+        failure(span);
+    }
+}
+
+fn failure(span: &mut Span) {
+    let Some(failure) = &mut span.failure else {
+        return;
+    };
+    failure.message = Text::default();
+    let own_code = span.exit_code.map(Failure::exit_code);
+    if own_code.as_ref() != Some(&failure.code) {
+        failure.code = failure.code.identifier();
+    }
+}
+
+pub fn notices(notices: &mut Notices) {
+    for notice in notices.iter_mut() {
+        for record_type in &mut notice.record_types {
+            record_type.name = record_type.name.identifier();
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! An eval's trial is one run: its result, and the logs in its `agent` and `steps` folders.
+
+use super::plan::Member;
+use super::superseded::leave_out;
+use crate::hash::hash;
+use crate::layout::split_folder;
+use crate::model::{Head, Map, Notice, Place, Set};
+use crate::redact::Id;
+
+const LOG_FOLDERS: [&str; 2] = ["agent/", "steps/"];
+
+/// Gives each member its trial, and drops the native logs that a trajectory stands for.
+pub fn adopt(members: &mut Vec<Member>, skipped: &mut Vec<Notice>) {
+    let folders = TrialFolders::of(members);
+    if folders.0.is_empty() {
+        return;
+    }
+    let heads = members.iter().map(Member::head);
+    let with_trajectory: Set<&Id> = heads
+        .filter(|head| is_trajectory(head))
+        .filter_map(|head| folders.trial_of(head))
+        .collect();
+
+    let why = "its trial's trajectory records the same calls";
+    leave_out(members, skipped, why, |head| {
+        let trial = folders.trial_of(head);
+        !is_trajectory(head) && trial.is_some_and(|trial| with_trajectory.contains(trial))
+    });
+
+    let mut waiting = waiting_by_totals(members, &with_trajectory);
+    for member in members {
+        let head = &mut member.fragment.head;
+        member.trial = folders.trial_of(head).cloned();
+        if member.trial.is_none()
+            && let Place::Trajectory {
+                totals: Some(totals),
+            } = head.place
+        {
+            member.trial = waiting.get_mut(&totals).and_then(Vec::pop);
+        }
+        if head.parent.is_none() {
+            head.parent.clone_from(&member.trial);
+        }
+    }
+}
+
+fn is_trajectory(head: &Head) -> bool {
+    matches!(head.place, Place::Trajectory { .. })
+}
+
+/// The trials with no trajectory in their folder. Files that were moved apart still agree on
+/// their token totals.
+fn waiting_by_totals(members: &[Member], with_trajectory: &Set<&Id>) -> Map<u64, Vec<Id>> {
+    let mut waiting = Map::<u64, Vec<Id>>::default();
+    for head in members.iter().map(Member::head) {
+        if let Place::Trial {
+            totals: Some(totals),
+        } = head.place
+            && !with_trajectory.contains(&head.thread)
+        {
+            waiting.entry(totals).or_default().push(head.thread.clone());
+        }
+    }
+    waiting
+}
+
+/// Each trial, by a hash of its input and its folder.
+struct TrialFolders(Map<u64, Id>);
+
+impl TrialFolders {
+    fn of(members: &[Member]) -> Self {
+        let mut trials = Map::default();
+        for head in members.iter().map(Member::head) {
+            if matches!(head.place, Place::Trial { .. }) {
+                let (folder, _) = split_folder(&head.file);
+                trials.insert(hash((head.input, folder)), head.thread.clone());
+            }
+        }
+        Self(trials)
+    }
+
+    /// The outermost trial that has this file in one of its log folders.
+    fn trial_of(&self, head: &Head) -> Option<&Id> {
+        let mut start = 0;
+        for name in head.file.split_inclusive('/') {
+            if LOG_FOLDERS.contains(&name)
+                && let Some(trial) = self.0.get(&hash((head.input, &head.file[..start])))
+            {
+                return Some(trial);
+            }
+            start += name.len();
+        }
+        None
+    }
+}
