@@ -116,7 +116,7 @@ fn driver_runs(part: &CostDriver, report: &Report) -> Markup {
         ul {
             @for (run, share) in part.runs.iter().take(SHOWN) {
                 li {
-                    a href=(links::span(&report.runs[*run], &share.span_id)) { (report.runs[*run].name) @if share.from_call > 0 { ", call " (share.from_call) } }
+                    a href=(links::span(&report.runs[*run], &share.span_id)) { (report.runs[*run].name) @if let Some(call) = share.from_call { ", call " (call) } }
                     span.num { (units::signed_dollars(share.amount)) }
                 }
             }

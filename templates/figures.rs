@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use crate::analysis::findings::Side;
+use crate::analysis::blame::Culprit;
 use crate::analysis::summary::Summary;
 use crate::model::units::{self, percent, plural};
 use crate::model::{Counters, Totals};
@@ -60,7 +60,7 @@ pub fn verdict(run: &Summary) -> Markup {
     }
 }
 
-pub fn side(side: Side) -> Markup {
+pub fn side(side: Culprit) -> Markup {
     html! { span class={ "pill side-" (side.name()) } { (side.name()) " side" } }
 }
 

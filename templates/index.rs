@@ -7,6 +7,7 @@ use super::layout::{self, Page};
 use super::{comparison, rollups};
 use crate::analysis::report::Report;
 use crate::analysis::rollups::Rollups;
+use crate::analysis::statistics::Percentiles;
 use crate::model::units::{self, grouped, percent, plural};
 use crate::payload::{Embedded, links};
 use crate::redact::Content;
@@ -103,6 +104,7 @@ fn top_figures(batch: &Rollups, baseline: Option<&Rollups>) -> Markup {
             times.map(units::duration).join(" / ")
         })
     };
+    let percentiles = |times: Option<Percentiles>| pair(times.map(|times| [times.p50, times.p95]));
     let pass_rate = |rollups: &Rollups| {
         if rollups.scored == 0 {
             "unscored".into()
@@ -129,8 +131,8 @@ fn top_figures(batch: &Rollups, baseline: Option<&Rollups>) -> Markup {
             (compared("Tokens", &|rollups| units::tokens(&rollups.totals), figures::tokens_note(totals), "#at=runs&runs-sort=-Tokens"))
             (compared("Read from cache", &|rollups| figures::cache_share(&rollups.totals), String::new(), ""))
             (compared("Model / tool time", &time, String::new(), "#at=runs&runs-sort=-Time"))
-            (compared("Model call P50 / P95", &|rollups| pair(rollups.latency), String::new(), ""))
-            (compared("First token P50 / P95", &|rollups| pair(rollups.first_token), unless_zero(batch.first_tokens_recorded, totals.model_calls, "call"), ""))
+            (compared("Model call P50 / P95", &|rollups| percentiles(rollups.latency), String::new(), ""))
+            (compared("First token P50 / P95", &|rollups| percentiles(rollups.first_token), unless_zero(batch.first_tokens_recorded, totals.model_calls, "call"), ""))
         }
     }
 }

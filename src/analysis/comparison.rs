@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::drivers::{Driver, Share};
+use super::drivers::{Contribution, CostSplit, Driver};
 use super::rollups::Rollups;
-use super::statistics::{chance_of_drop, paired_interval};
+use super::statistics::{Estimate, Passes, chance_of_drop, paired_interval};
 use super::summary::Summary;
 use super::tasks::{Pair, Task};
 use crate::model::units::{dollars, plural};
@@ -73,7 +73,7 @@ pub struct CostDriver {
     pub driver: Driver,
     pub amount: Money,
     /// The runs that it changed, the largest change in its direction first.
-    pub runs: Vec<(usize, Share)>,
+    pub runs: Vec<(usize, Contribution)>,
     /// How many tasks have a real part in it, and the call that it typically starts from.
     pub tasks: usize,
     pub from_call: Option<usize>,
@@ -85,7 +85,7 @@ pub struct Comparison<'a> {
     /// The largest first.
     pub drivers: Vec<CostDriver>,
     /// The change in pass rate over the tasks scored on both sides, with its 95% interval.
-    pub pass_rate: Option<[f64; 3]>,
+    pub pass_rate: Option<Estimate>,
     pub paired_tasks: usize,
 }
 
@@ -118,7 +118,16 @@ impl Score {
 fn classify(before: &Score, after: &Score) -> Change {
     let is_drop = |from: &Score, to: &Score| {
         from.passed == from.scored && to.passed == 0
-            || chance_of_drop((from.passed, from.scored), (to.passed, to.scored)) < 0.05 - 1e-12
+            || chance_of_drop(
+                Passes {
+                    passed: from.passed,
+                    runs: from.scored,
+                },
+                Passes {
+                    passed: to.passed,
+                    runs: to.scored,
+                },
+            ) < 0.05 - 1e-12
     };
     match (before.rate(), after.rate()) {
         _ if before.runs == 0 => Change::New,
@@ -148,7 +157,7 @@ impl TaskChange<'_> {
 
 impl<'a> Comparison<'a> {
     /// `shares` has the split of each of the [`cost_pairs`], by its candidate run.
-    pub fn of(tasks: &'a [Task], runs: &'a [Summary], shares: &Map<usize, [Share; 6]>) -> Self {
+    pub fn of(tasks: &'a [Task], runs: &'a [Summary], shares: &Map<usize, CostSplit>) -> Self {
         let compare = |task: &'a Task| {
             let (before, after) = (Score::of(&task.baseline, runs), Score::of(&task.runs, runs));
             let run = task
@@ -249,9 +258,9 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn pass_rate_sentence(&self) -> Option<String> {
-        let [change, low, high] = self
-            .pass_rate?
-            .map(|rate| format!("{:+.1}", rate * 100.0).replace('-', "−"));
+        let Estimate { mean, low, high } = self.pass_rate?;
+        let [change, low, high] =
+            [mean, low, high].map(|rate| format!("{:+.1}", rate * 100.0).replace('-', "−"));
         Some(format!(
             "Pass rate {change} points (95% interval {low} to {high}) over {} scored on both sides.",
             plural(self.paired_tasks, "task")
@@ -264,9 +273,9 @@ impl CostDriver {
         driver: Driver,
         tasks: &[Task],
         runs: &[Summary],
-        shares: &Map<usize, [Share; 6]>,
+        shares: &Map<usize, CostSplit>,
     ) -> Self {
-        let mut parts: Vec<(usize, usize, Share)> = Vec::new();
+        let mut parts: Vec<(usize, usize, Contribution)> = Vec::new();
         for (number, task) in tasks.iter().enumerate() {
             let paired = task.runs.len().min(task.baseline.len());
             if driver == Driver::TaskSet {
@@ -275,9 +284,9 @@ impl CostDriver {
                         (
                             number,
                             run,
-                            Share {
+                            Contribution {
                                 amount: Money(sign * runs[run].totals.cost.0),
-                                ..Share::default()
+                                ..Contribution::default()
                             },
                         )
                     }
@@ -289,9 +298,11 @@ impl CostDriver {
                         .chain(task.baseline[paired..].iter().map(whole(-1))),
                 );
             } else {
-                parts.extend(task.runs[..paired].iter().filter_map(|run| {
-                    Some((number, *run, shares.get(run)?[driver as usize].clone()))
-                }));
+                parts.extend(
+                    task.runs[..paired]
+                        .iter()
+                        .filter_map(|run| Some((number, *run, shares.get(run)?[driver].clone()))),
+                );
             }
         }
         let amount: Money = parts.iter().map(|(.., share)| share.amount).sum();
@@ -313,6 +324,7 @@ impl CostDriver {
         let from_call = starts
             .get(starts.len() / 2)
             .copied()
+            .flatten()
             .filter(|&call| call > 1 && driver != Driver::MoreCalls);
         Self {
             driver,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::align::{Key, WINDOW, align};
-use super::findings::quoted;
+use super::quote::quoted;
 use crate::model::{Kind, Run, Set, hash};
 use crate::redact::Text;
 

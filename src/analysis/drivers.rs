@@ -45,15 +45,26 @@ impl Driver {
 
 /// One driver's part in the change between two runs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Share {
+pub struct Contribution {
     pub amount: Money,
     /// The first of the candidate's calls that has a large part in it, counted from 1, and its span.
-    pub from_call: usize,
+    pub from_call: Option<usize>,
     pub span_id: Id,
 }
 
-/// In the order of [`Driver::ALL`].
-pub fn split(baseline: &Run, candidate: &Run) -> [Share; 6] {
+/// The change in cost between two runs, by driver.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CostSplit([Contribution; Driver::ALL.len()]);
+
+impl std::ops::Index<Driver> for CostSplit {
+    type Output = Contribution;
+
+    fn index(&self, driver: Driver) -> &Contribution {
+        &self.0[driver as usize]
+    }
+}
+
+pub fn split(baseline: &Run, candidate: &Run) -> CostSplit {
     let mut amounts: [Vec<(Money, usize, &Id)>; 6] = Default::default();
     // A title or a grader's call would shift the positions of the others.
     for aside in [false, true] {
@@ -70,19 +81,19 @@ pub fn split(baseline: &Run, candidate: &Run) -> [Share; 6] {
             }
         }
     }
-    amounts.map(|parts| {
+    CostSplit(amounts.map(|parts| {
         let amount: Money = parts.iter().map(|part| part.0).sum();
         let size = |part: &(Money, usize, &Id)| part.0.0 * amount.0.signum();
         let largest = parts.iter().map(size).max().unwrap_or(0);
         let first = parts.iter().find(|part| size(part) * 4 >= largest);
         first
-            .map(|&(_, from_call, span_id)| Share {
+            .map(|&(_, from_call, span_id)| Contribution {
                 amount,
-                from_call,
+                from_call: Some(from_call),
                 span_id: span_id.clone(),
             })
             .unwrap_or_default()
-    })
+    }))
 }
 
 fn paid_calls(run: &Run, aside: bool) -> Vec<&Span> {

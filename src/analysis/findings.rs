@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::summary::TimeSplit;
+use super::quote::{quoted, quoted_error as error};
+use super::retries::{self, error_code};
+use super::timing::TimeSplit;
 use crate::model::units::{SECOND, compact, dollars, duration, percent, plural};
 use crate::model::{Cause, Kind, Map, Money, Run, Span, Usage};
-use crate::redact::{Id, Text, one_line};
+use crate::redact::{Id, Text};
 
 /// Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -46,33 +48,6 @@ pub struct Finding {
     pub evidence: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Side {
-    Model,
-    Tool,
-}
-
-impl Side {
-    pub fn name(self) -> &'static str {
-        if self == Self::Model { "model" } else { "tool" }
-    }
-}
-
-/// Where a failed run went wrong, as far as the run alone can tell.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Blame {
-    pub side: Side,
-    pub span_id: Id,
-    pub reason: String,
-}
-
-/// Trace text for a sentence, between backticks.
-pub fn quoted(text: &str) -> String {
-    let line = one_line(text, 100).replace('`', "'");
-    format!("`{}`", if line.is_empty() { " " } else { &line })
-}
-
 type Found = Option<(usize, String)>;
 
 pub fn findings(run: &Run, time: &TimeSplit) -> Vec<Finding> {
@@ -102,16 +77,6 @@ fn cause(span: &Span) -> Option<Cause> {
     } else {
         span.failure.as_ref()?.cause
     }
-}
-
-fn error(span: &Span) -> String {
-    quoted(
-        &span
-            .failure
-            .as_ref()
-            .map(|failure| failure.line())
-            .unwrap_or_default(),
-    )
 }
 
 fn authentication_failed(run: &Run) -> Found {
@@ -160,7 +125,7 @@ fn broken_stream(run: &Run) -> Found {
     ))
 }
 
-fn was_cut_by_length(span: &Span) -> bool {
+pub(super) fn was_cut_by_length(span: &Span) -> bool {
     let reasons = [
         "length",
         "max_tokens",
@@ -190,46 +155,13 @@ fn length_cut(run: &Run) -> Found {
     ))
 }
 
-/// Each failed request that was made again, with the time from its start to that of the next attempt.
-pub fn retried(run: &Run) -> Vec<(usize, Option<u64>)> {
-    let (mut failed, mut retried) = (Map::default(), Vec::new());
-    for (row, span) in run.of_kind(Kind::Model) {
-        let earlier = if failed.is_empty() {
-            None
-        } else {
-            failed.remove(&run.nodes[row].owner)
-        };
-        if let Some(earlier) =
-            earlier.filter(|_| span.call.as_ref().is_some_and(|call| call.attempt > 1))
-        {
-            retried.push((
-                earlier,
-                run.duration(earlier)
-                    .map(|_| span.start.saturating_sub(run.spans[earlier].start)),
-            ));
-        }
-        failed.extend(span.failed().then_some((run.nodes[row].owner, row)));
-    }
-    retried
-}
-
-pub fn error_code(span: &Span) -> Text {
-    let mut code = span
-        .failure
-        .as_ref()
-        .map(|failure| failure.code.clone())
-        .unwrap_or_default();
-    code.fill(&"no code".into());
-    code
-}
-
 fn retries(run: &Run) -> Found {
-    let retried = retried(run);
-    let first = retried.first()?.0;
+    let retried = retries::retries(run);
+    let first = retried.first()?.row;
     let mut codes = BTreeMap::<Text, usize>::new();
     retried
         .iter()
-        .for_each(|&(row, _)| *codes.entry(error_code(&run.spans[row])).or_default() += 1);
+        .for_each(|retry| *codes.entry(error_code(&run.spans[retry.row])).or_default() += 1);
     let codes: Vec<_> = codes
         .iter()
         .take(6)
@@ -237,7 +169,7 @@ fn retries(run: &Run) -> Found {
         .collect();
     let lost = retried
         .iter()
-        .filter_map(|(_, lost)| *lost)
+        .filter_map(|retry| retry.lost)
         .reduce(u64::saturating_add);
     let cost = lost
         .map(|lost| format!(", costing {}", duration(lost)))
@@ -380,62 +312,4 @@ fn tool_bound(run: &Run, time: &TimeSplit) -> Found {
             quoted(&span.title())
         ),
     ))
-}
-
-/// For a run that failed its task or ended in an error.
-pub fn blame(run: &Run) -> Option<Blame> {
-    let last_turn = run
-        .children(0)
-        .map(|row| &run.spans[row])
-        .filter(|span| span.kind == Kind::Turn)
-        .last();
-    let (last_row, last_call) = run.main_calls().next_back().unzip();
-    let was_cancelled = last_turn.is_some_and(|turn| turn.interrupted);
-    let ended_in_error = run.spans[0].failed()
-        || !was_cancelled && last_turn.into_iter().chain(last_call).any(Span::failed);
-    if run.about.passed.unwrap_or(!ended_in_error) {
-        return None;
-    }
-    let failed_tool = run
-        .of_kind(Kind::Tool)
-        .rfind(|&(row, span)| span.failed() && !run.nodes[row].recovered);
-    let (side, row, reason) = match (last_call, failed_tool) {
-        (Some(call), _) if call.failed() => (
-            Side::Model,
-            last_row,
-            format!("The last request failed: {}.", error(call)),
-        ),
-        (Some(call), _) if was_cut_by_length(call) => (
-            Side::Model,
-            last_row,
-            "The last answer stopped at the length limit.".into(),
-        ),
-        (_, Some((row, tool))) => (
-            Side::Tool,
-            Some(row),
-            format!(
-                "{} failed and was not recovered: {}.",
-                quoted(&tool.title()),
-                error(tool)
-            ),
-        ),
-        _ if run.spans[0].failed() => (
-            Side::Model,
-            None,
-            format!(
-                "No tool failed, and the agent stopped with {}.",
-                error(&run.spans[0])
-            ),
-        ),
-        _ => (
-            Side::Model,
-            last_row,
-            "No call failed, so the cause is likely in what the model chose to do.".into(),
-        ),
-    };
-    Some(Blame {
-        side,
-        span_id: run.spans[row.unwrap_or(0)].id.clone(),
-        reason,
-    })
 }

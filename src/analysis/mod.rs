@@ -4,15 +4,18 @@
 //! `tasks`, `comparison` and `rollups` work on the summaries of a whole batch.
 
 pub mod align;
+pub mod blame;
 mod calls;
 pub mod comparison;
 pub mod diff;
 pub mod drivers;
 pub mod findings;
 pub mod prices;
+pub mod quote;
 pub mod report;
+pub mod retries;
 pub mod rollups;
-mod statistics;
+pub mod statistics;
 pub mod summary;
 pub mod suspects;
 pub mod tasks;

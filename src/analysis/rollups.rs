@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::findings::{Finding, Rule};
-use super::statistics::p50_p95;
-use super::summary::{COSTLIEST_TURNS, ModelUse, Summary, Tally, TimeSplit, TurnUse, expense};
+use super::statistics::Percentiles;
+use super::summary::{COSTLIEST_TURNS, ModelUse, Summary, Tally, TurnUse, expense};
+use super::timing::TimeSplit;
 use crate::model::Totals;
 use crate::redact::Text;
 
@@ -16,11 +17,11 @@ pub struct Rollups<'a> {
     pub totals: Totals,
     pub time: TimeSplit,
     /// P50 and P95, and how many calls recorded it.
-    pub first_token: Option<[u64; 2]>,
+    pub first_token: Option<Percentiles>,
     pub first_tokens_recorded: u64,
-    pub latency: Option<[u64; 2]>,
+    pub latency: Option<Percentiles>,
     /// Of a run's active time.
-    pub run_time: Option<[u64; 2]>,
+    pub run_time: Option<Percentiles>,
     /// These lists have the costliest or slowest first.
     pub models: Vec<(&'a Text, ModelUse)>,
     /// Each with its number of runs.
@@ -96,7 +97,7 @@ impl<'a> Rollups<'a> {
             .folders
             .sort_by_key(|(_, (_, totals))| expense(totals));
         let percentiles = |values: fn(&Summary) -> &[u64]| {
-            p50_p95(runs.iter().flat_map(values).copied().collect())
+            Percentiles::of(runs.iter().flat_map(values).copied().collect())
         };
         Self {
             first_token: percentiles(|run| &run.first_tokens),

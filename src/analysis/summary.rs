@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::findings::{self, Blame, Finding};
-use super::timing::{length, unite};
+use super::blame::{Blame, blame};
+use super::findings::{self, Finding};
+use super::retries::{self, Retry};
+use super::timing::TimeSplit;
 use crate::model::units::SECOND;
 use crate::model::{About, ChunkUse, Kind, Money, Rates, Run, Span, Totals, Warning};
 use crate::redact::{Id, Text};
@@ -72,40 +74,6 @@ pub struct Tally {
     pub time: Option<u64>,
     /// The span to look at: the first failure, else the first of all.
     pub example: Id,
-}
-
-/// The wall time during which some model call, and some tool, was at work.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct TimeSplit {
-    pub model: u64,
-    pub tools: u64,
-}
-
-impl TimeSplit {
-    /// A tool that runs a subagent spends its time on that one's calls, and is left out.
-    pub fn working_tools(run: &Run) -> impl Iterator<Item = (usize, &Span)> {
-        let mut next_model = 0;
-        run.of_kind(Kind::Tool).filter(move |&(row, _)| {
-            if next_model <= row {
-                next_model = (row..run.spans.len())
-                    .find(|&row| run.spans[row].kind == Kind::Model)
-                    .unwrap_or(usize::MAX);
-            }
-            !run.descendants(row).contains(&next_model)
-        })
-    }
-
-    fn of(run: &Run) -> Self {
-        let busy = |spans: &mut dyn Iterator<Item = (usize, &Span)>| {
-            let mut intervals = spans.map(|(_, span)| span.start..span.end).collect();
-            unite(&mut intervals);
-            length(&intervals)
-        };
-        Self {
-            model: busy(&mut run.of_kind(Kind::Model)),
-            tools: busy(&mut Self::working_tools(run)),
-        }
-    }
 }
 
 impl ModelUse {
@@ -193,9 +161,9 @@ impl Summary {
             );
         }
         let mut retries = BTreeMap::<Text, Tally>::new();
-        for (row, lost) in findings::retried(run) {
+        for Retry { row, lost } in retries::retries(run) {
             retries
-                .entry(findings::error_code(&run.spans[row]))
+                .entry(retries::error_code(&run.spans[row]))
                 .or_default()
                 .add(&Tally::of(&run.spans[row], lost));
         }
@@ -241,7 +209,7 @@ impl Summary {
             first_tokens,
             latencies,
             findings: findings::findings(run, &time),
-            blame: findings::blame(run),
+            blame: blame(run),
             time,
             warnings: run.warnings.list(),
             chunks: run.chunks.clone(),

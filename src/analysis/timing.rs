@@ -2,18 +2,15 @@
 
 use std::ops::Range;
 
-use crate::model::{Kind, Run, Span, Timing, WarningKind};
+use serde::{Deserialize, Serialize};
 
-/// Its own times mean nothing: it lasts only while something in it is at work.
-fn only_holds(span: &Span) -> bool {
-    matches!(span.kind, Kind::Session | Kind::Virtual)
-}
+use crate::model::{Kind, Run, Span, Timing, WarningKind};
 
 pub fn measure(run: &mut Run) {
     let count = |run: &Run, test: fn(&Span) -> bool| {
         run.spans
             .iter()
-            .filter(|span| !only_holds(span) && test(span))
+            .filter(|span| !span.only_holds() && test(span))
             .count()
     };
     run.warnings.add(
@@ -39,7 +36,7 @@ pub fn measure(run: &mut Run) {
     let mut children = Vec::with_capacity(run.children(0).count());
     for row in run.rows() {
         let span = &run.spans[row];
-        let (duration, self_time) = if only_holds(span) {
+        let (duration, self_time) = if span.only_holds() {
             (length(&busy(run, row)), 0)
         } else {
             children.clear();
@@ -61,7 +58,7 @@ fn stretch_containers(run: &mut Run) -> Vec<u64> {
     let mut extents = vec![(u64::MAX, 0); run.spans.len()];
     for row in run.rows().rev() {
         let (span, (first, last)) = (&mut run.spans[row], extents[row]);
-        if only_holds(span) {
+        if span.only_holds() {
             span.timing = if first == u64::MAX {
                 Timing::Unknown
             } else {
@@ -100,7 +97,7 @@ fn finish_open_spans(run: &mut Run, mut last_moments: Vec<u64>) {
 }
 
 /// Sorts intervals and joins those that touch.
-pub fn unite(intervals: &mut Vec<Range<u64>>) {
+fn unite(intervals: &mut Vec<Range<u64>>) {
     intervals.retain(|interval| !interval.is_empty());
     intervals.sort_unstable_by_key(|interval| interval.start);
     intervals.dedup_by(|next, kept| {
@@ -112,7 +109,7 @@ pub fn unite(intervals: &mut Vec<Range<u64>>) {
     });
 }
 
-pub fn length(intervals: &[Range<u64>]) -> u64 {
+fn length(intervals: &[Range<u64>]) -> u64 {
     intervals
         .iter()
         .map(|interval| interval.end - interval.start)
@@ -124,7 +121,7 @@ fn busy(run: &Run, row: usize) -> Vec<Range<u64>> {
     let mut intervals: Vec<Range<u64>> = Vec::new();
     for span in run.spans[row..run.nodes[row].end as usize]
         .iter()
-        .filter(|span| !only_holds(span))
+        .filter(|span| !span.only_holds())
     {
         if intervals
             .last()
@@ -171,10 +168,54 @@ impl Timeline {
     }
 
     /// Each idle stretch, as its place on the timeline and its real length.
-    pub fn gaps(&self) -> impl Iterator<Item = (u64, u64)> {
+    pub fn gaps(&self) -> impl Iterator<Item = Gap> {
         self.busy
             .windows(2)
             .zip(self.before.iter().skip(1))
-            .map(|(pair, &offset)| (offset, pair[1].start - pair[0].end))
+            .map(|(pair, &offset)| Gap {
+                offset,
+                length: pair[1].start - pair[0].end,
+            })
     }
+}
+
+/// The wall time during which some model call, and some tool, was at work.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct TimeSplit {
+    pub model: u64,
+    pub tools: u64,
+}
+
+impl TimeSplit {
+    /// A tool that runs a subagent spends its time on that one's calls, and is left out.
+    pub fn working_tools(run: &Run) -> impl Iterator<Item = (usize, &Span)> {
+        let mut next_model = 0;
+        run.of_kind(Kind::Tool).filter(move |&(row, _)| {
+            if next_model <= row {
+                next_model = (row..run.spans.len())
+                    .find(|&row| run.spans[row].kind == Kind::Model)
+                    .unwrap_or(usize::MAX);
+            }
+            !run.descendants(row).contains(&next_model)
+        })
+    }
+
+    pub fn of(run: &Run) -> Self {
+        let busy = |spans: &mut dyn Iterator<Item = (usize, &Span)>| {
+            let mut intervals = spans.map(|(_, span)| span.start..span.end).collect();
+            unite(&mut intervals);
+            length(&intervals)
+        };
+        Self {
+            model: busy(&mut run.of_kind(Kind::Model)),
+            tools: busy(&mut Self::working_tools(run)),
+        }
+    }
+}
+
+/// A stretch of time in which a run was idle.
+pub struct Gap {
+    /// Its place on the timeline.
+    pub offset: u64,
+    pub length: u64,
 }

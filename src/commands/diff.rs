@@ -9,7 +9,7 @@ use super::select::Selection;
 use super::terminal::{self, BOLD, DIM, GREEN, RED, YELLOW};
 use crate::analysis::diff::{Diff, Match};
 use crate::analysis::summary::Summary;
-use crate::analysis::suspects::{Known, Suspect};
+use crate::analysis::suspects::{PassingRuns, Suspect};
 use crate::cli;
 use crate::model::BatchLabel;
 use crate::model::units;
@@ -77,7 +77,7 @@ pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
     let mut suspects = Vec::new();
     if summaries[1].blame.is_some() && summaries[0].blame.is_none() {
         let trails = [compare::trail(&batch, indexes[0])?];
-        suspects = compare::suspects_of(&batch, indexes[1], &Known::of(&trails))?;
+        suspects = compare::suspects_of(&batch, indexes[1], &PassingRuns::of(&trails))?;
     }
     if let Some(site) = &site {
         add_pages(site, &batch, indexes, (&diff, sides, &suspects))?;

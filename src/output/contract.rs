@@ -5,11 +5,13 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use crate::analysis::blame::Blame;
 use crate::analysis::comparison::{Change, Comparison, Score};
 use crate::analysis::diff::{Diff, Match};
-use crate::analysis::findings::{Blame, Finding};
+use crate::analysis::findings::Finding;
 use crate::analysis::report::Report;
 use crate::analysis::rollups::Rollups;
+use crate::analysis::statistics::{Estimate, Percentiles};
 use crate::analysis::summary::Summary;
 use crate::analysis::suspects::Suspect;
 use crate::model::units::milliseconds;
@@ -193,8 +195,8 @@ struct ComparisonJson<T> {
 }
 
 fn timing(rollups: &Rollups) -> Value {
-    let percentiles = |values: Option<[u64; 2]>| {
-        values.map(|[p50, p95]| json!({ "p50": milliseconds(p50), "p95": milliseconds(p95) }))
+    let percentiles = |values: Option<Percentiles>| {
+        values.map(|Percentiles { p50, p95 }| json!({ "p50": milliseconds(p50), "p95": milliseconds(p95) }))
     };
     json!({
         "first_token_ms": percentiles(rollups.first_token),
@@ -214,7 +216,11 @@ fn comparison<'a>(report: &'a Report, comparison: &'a Comparison) -> impl Serial
         diff: links::main_diff(report, task.run),
         suspects: report.suspects_of(task.run),
     });
-    let interval = |[change, low, high]: [f64; 3]| json!({ "change": change, "low": low, "high": high, "tasks": comparison.paired_tasks });
+    let interval = |Estimate {
+                        mean: change,
+                        low,
+                        high,
+                    }| json!({ "change": change, "low": low, "high": high, "tasks": comparison.paired_tasks });
     ComparisonJson {
         baseline_totals: totals(&comparison.baseline.totals),
         baseline_timing: timing(&comparison.baseline),

@@ -4,9 +4,10 @@
 use std::io::{self, Write};
 
 use crate::analysis::comparison::{Change, Comparison};
-use crate::analysis::findings::quoted;
+use crate::analysis::quote::quoted;
 use crate::analysis::report::Report;
 use crate::analysis::rollups::Rollups;
+use crate::analysis::statistics::Percentiles;
 use crate::model::units::{self, grouped, plural};
 
 pub const MARK: &str = "<!-- tracesite -->";
@@ -74,9 +75,9 @@ pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn figures(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let percentiles = |values: Option<[u64; 2]>| {
+    let percentiles = |values: Option<Percentiles>| {
         values.map_or("not recorded".into(), |values| {
-            values.map(units::duration).join(" / ")
+            [values.p50, values.p95].map(units::duration).join(" / ")
         })
     };
     let row = |rollups: &Rollups| {

@@ -3,8 +3,7 @@
 use serde::Serialize;
 
 use super::micros;
-use crate::analysis::summary::TimeSplit;
-use crate::analysis::timing::Timeline;
+use crate::analysis::timing::{TimeSplit, Timeline};
 use crate::model::{Kind, Money, Run, Span};
 
 const MOST_POINTS: usize = 1000;
@@ -81,7 +80,7 @@ impl Strip {
             gaps: thinned(
                 timeline
                     .gaps()
-                    .map(|(offset, idle)| (micros(offset), micros(idle))),
+                    .map(|gap| (micros(gap.offset), micros(gap.length))),
             ),
         })
     }

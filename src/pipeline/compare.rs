@@ -6,26 +6,20 @@ use rayon::prelude::*;
 use super::joined::Joined as Batch;
 use super::pages::RunPages;
 use crate::analysis::comparison::cost_pairs;
-use crate::analysis::drivers::{self, Share};
-use crate::analysis::suspects::{self, Known, Suspect, Trail};
+use crate::analysis::drivers::{self, CostSplit};
+use crate::analysis::suspects::{self, PassingRuns, Suspect, Transcript};
 use crate::analysis::tasks::{Pair, Task};
 use crate::archive::Texts;
 use crate::model::{Map, hash};
-use crate::redact::Content;
 
-pub fn trail(batch: &Batch, run: usize) -> Result<Trail> {
+pub fn trail(batch: &Batch, run: usize) -> Result<Transcript> {
     let run = batch.run(run)?;
     let read = |name| batch.cache.read_chunk(name);
-    Trail::of(&run, &mut Texts::new(&run, &read))
+    Transcript::of(&run, &mut Texts::new(&run, &read))
 }
 
-pub fn suspects_of(batch: &Batch, failing: usize, known: &Known) -> Result<Vec<Suspect>> {
-    let may_quote = batch.settings.content != Content::None;
-    Ok(suspects::suspects(
-        &trail(batch, failing)?,
-        known,
-        may_quote,
-    ))
+pub fn suspects_of(batch: &Batch, failing: usize, known: &PassingRuns) -> Result<Vec<Suspect>> {
+    Ok(suspects::suspects(&trail(batch, failing)?, known))
 }
 
 /// By failing run.
@@ -60,7 +54,7 @@ pub fn suspects(
             .iter()
             .map(|&run| trail(batch, run))
             .collect::<Result<_>>()?;
-        let known = Known::of(&trails);
+        let known = PassingRuns::of(&trails);
         let of_run = |&run: &usize| {
             Ok((
                 run,
@@ -86,7 +80,7 @@ pub fn cost_shares(
     batch: &Batch,
     pages: &RunPages,
     tasks: &[Task],
-) -> Result<Map<usize, [Share; 6]>> {
+) -> Result<Map<usize, CostSplit>> {
     let is_priced = |pair: &Pair| {
         pages.runs[pair.a].totals.priced_calls + pages.runs[pair.b].totals.priced_calls > 0
     };

@@ -8,7 +8,7 @@ use super::joined::Joined as Batch;
 use super::pages::RunPages;
 use super::{Compared, Outcome};
 use crate::analysis::comparison::{Change, Comparison};
-use crate::analysis::drivers::Share;
+use crate::analysis::drivers::CostSplit;
 use crate::analysis::report::Report;
 use crate::analysis::rollups::Rollups;
 use crate::analysis::suspects::Suspect;
@@ -23,7 +23,7 @@ use crate::{payload, templates};
 pub struct Findings<'a> {
     pub tasks: &'a [Task],
     pub suspects: &'a Map<usize, Vec<Suspect>>,
-    pub shares: &'a Map<usize, [Share; 6]>,
+    pub shares: &'a Map<usize, CostSplit>,
     pub pairs: &'a [Pair],
     pub pairs_without_page: &'a [Pair],
 }

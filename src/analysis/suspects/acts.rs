@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::archive::Texts;
 use crate::model::signature::{mask, without_folder};
 use crate::model::{Kind, Role, Run, Span, hash};
-use crate::redact::shorten;
+use crate::redact::{Content, shorten};
 
 /// A call changes state unless its name or command starts with one of these.
 const READING_VERBS: &[&str] = &[
@@ -94,9 +94,9 @@ pub struct Act {
     pub asked: String,
 }
 
-pub struct Trail(pub Vec<Act>);
+pub struct Transcript(pub Vec<Act>, pub Content);
 
-impl Trail {
+impl Transcript {
     pub fn of(run: &Run, texts: &mut Texts) -> anyhow::Result<Self> {
         let mut text = |span: &Span, role| {
             let text = texts.get(span, role)?;
@@ -145,7 +145,7 @@ impl Trail {
                 });
             }
         }
-        Ok(Self(acts))
+        Ok(Self(acts, run.content))
     }
 
     pub fn tools(&self) -> impl DoubleEndedIterator<Item = (usize, &Act)> {

@@ -1,10 +1,10 @@
 //! What the passing runs of a task did and saw.
 
-use super::acts::{Act, Trail, words};
+use super::acts::{Act, Transcript, words};
 use crate::model::{Kind, Map, Set};
 
-pub struct Known<'a> {
-    pub trails: &'a [Trail],
+pub struct PassingRuns<'a> {
+    pub trails: &'a [Transcript],
     /// The calls that they made, by [`Act::call`].
     pub calls: Map<u64, Vec<&'a Act>>,
     /// Each state change, with how many of the runs made it.
@@ -14,8 +14,8 @@ pub struct Known<'a> {
     pub said: Set<String>,
 }
 
-impl<'a> Known<'a> {
-    pub fn of(trails: &'a [Trail]) -> Self {
+impl<'a> PassingRuns<'a> {
+    pub fn of(trails: &'a [Transcript]) -> Self {
         let (calls, effects, seen, said) = Default::default();
         let mut known = Self {
             trails,

@@ -7,22 +7,6 @@ mod acts;
 mod known;
 mod rules;
 
-use serde::{Deserialize, Serialize};
-
-pub use acts::Trail;
-pub use known::Known;
-pub use rules::suspects;
-
-use super::findings::Side;
-use crate::redact::Id;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Suspect {
-    pub span_id: Id,
-    pub side: Side,
-    /// One sentence. What stands between backticks is from the trace.
-    pub reason: String,
-    pub evidence: String,
-    /// The reason without what is particular to the task, so that regressions with one cause have the same.
-    pub pattern: String,
-}
+pub use acts::Transcript;
+pub use known::PassingRuns;
+pub use rules::{Suspect, suspects};

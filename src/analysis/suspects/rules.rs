@@ -2,35 +2,50 @@
 
 use std::collections::BTreeSet;
 
-use super::acts::{Act, words};
-use super::{Known, Suspect, Trail};
-use crate::analysis::findings::{Side, quoted};
+use serde::{Deserialize, Serialize};
+
+use super::acts::{Act, Transcript, words};
+use super::known::PassingRuns;
+use crate::analysis::blame::Culprit;
+use crate::analysis::quote::quoted;
 use crate::model::units::plural;
 use crate::model::{Kind, Map, Set};
+use crate::redact::{Content, Id};
 
 const MOST_SUSPECTS: usize = 3;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Suspect {
+    pub span_id: Id,
+    pub side: Culprit,
+    /// One sentence. What stands between backticks is from the trace.
+    pub reason: String,
+    pub evidence: String,
+    /// The reason without what is particular to the task, so that regressions with one cause have the same.
+    pub pattern: String,
+}
 
 struct Clue {
     /// An index into the trail.
     act: usize,
-    side: Side,
+    side: Culprit,
     reason: String,
     evidence: String,
     pattern: String,
 }
 
 struct Case<'a> {
-    trail: &'a Trail,
-    known: &'a Known<'a>,
+    trail: &'a Transcript,
+    known: &'a PassingRuns<'a>,
     /// Whether arguments and results may be quoted.
     may_quote: bool,
 }
 
-pub fn suspects(trail: &Trail, known: &Known, may_quote: bool) -> Vec<Suspect> {
+pub fn suspects(trail: &Transcript, known: &PassingRuns) -> Vec<Suspect> {
     let case = Case {
         trail,
         known,
-        may_quote,
+        may_quote: trail.1 != Content::None,
     };
     let mut strong: Vec<_> = trail
         .tools()
@@ -136,7 +151,7 @@ impl Case<'_> {
             .all(|other| !other.span.failed() || other.recovered)
             .then(|| Clue {
                 act: index,
-                side: Side::Tool,
+                side: Culprit::Tool,
                 reason: format!(
                     "{} failed here, and worked in the passing runs.",
                     quoted(&act.span.title())
@@ -190,7 +205,7 @@ impl Case<'_> {
         );
         Some(Clue {
             act: index,
-            side: Side::Model,
+            side: Culprit::Model,
             reason,
             evidence,
             pattern: format!("{} {pattern}", self.verb(act)),
@@ -219,7 +234,7 @@ impl Case<'_> {
             .find(|line| words(line).any(|word| is_new(&word)))?;
         Some(Clue {
             act: index,
-            side: Side::Tool,
+            side: Culprit::Tool,
             reason: format!(
                 "{} returned text that no passing run got.",
                 quoted(&act.span.title())
@@ -235,7 +250,7 @@ impl Case<'_> {
         let failure = act.span.failure.as_ref()?;
         Some(Clue {
             act: index,
-            side: Side::Model,
+            side: Culprit::Model,
             reason: "The last request to the model failed.".into(),
             evidence: format!("It gave {}.", quoted(&failure.line())),
             pattern: "the last model request failed".into(),
@@ -271,7 +286,7 @@ impl Case<'_> {
             .find(|act| !made.contains(&act.effect()))?;
         Some(Clue {
             act: self.replies().next_back()?.0,
-            side: Side::Model,
+            side: Culprit::Model,
             reason: format!("The run ended without {}.", quoted(&missing.span.title())),
             evidence: "Every passing run made that change.".into(),
             pattern: format!("{} was never called as needed", self.verb(missing)),
@@ -310,7 +325,7 @@ impl Case<'_> {
         let act = &self.trail.0[index];
         Some(Clue {
             act: index,
-            side: Side::Tool,
+            side: Culprit::Tool,
             reason: format!(
                 "{} supplied a value that a wrong change then used.",
                 quoted(&act.span.title())
@@ -468,7 +483,7 @@ impl Case<'_> {
         let (index, act) = self.trail.tools().find(|(_, act)| has_changed(act))?;
         Some(Clue {
             act: index,
-            side: Side::Tool,
+            side: Culprit::Tool,
             reason: format!(
                 "{} returned something other than in the passing runs.",
                 quoted(&act.span.title())
@@ -496,7 +511,7 @@ impl Case<'_> {
         let (index, act) = self.trail.tools().find(is_final)?;
         Some(Clue {
             act: index,
-            side: Side::Model,
+            side: Culprit::Model,
             reason: format!(
                 "The model called {}, which failed, and never got it to work.",
                 quoted(&act.span.title())
@@ -524,7 +539,7 @@ impl Case<'_> {
         };
         Clue {
             act: index,
-            side: Side::Model,
+            side: Culprit::Model,
             reason: reason.into(),
             evidence,
             pattern: pattern.into(),
