@@ -1,4 +1,4 @@
-//! The command line.
+//! The command line. The doc comments here are the text of `--help`.
 
 use std::path::PathBuf;
 
@@ -7,8 +7,10 @@ use clap::{Args, Parser, Subcommand};
 use crate::redact::Content;
 
 const MORE_HELP: &str = "\
-Formats, told by content: Claude Code, Codex (rollouts, app-server, exec --json), DeepSeek Harness, OTLP (JSON and
-protobuf), Jaeger, OpenTelemetry's console exporter, Inspect AI, Harbor and ATIF, and flat span JSON. Any of them may be
+Formats, told by content: Claude Code, Codex (rollouts, app-server, exec --json), \
+DeepSeek Harness, OTLP (JSON and
+protobuf), Jaeger, OpenTelemetry's console exporter, Inspect AI, Harbor and ATIF, \
+and flat span JSON. Any of them may be
 in zstd, gzip or ZIP.
 
 Examples:
@@ -18,7 +20,33 @@ Examples:
   tracesite show session.jsonl
   tracesite diff good.json bad.json
 
-Exit status: 0 done; 1 a gate failed; 2 a wrong call, no readable trace, or the site could not be written.";
+Exit status: 0 done; 1 a gate failed; 2 a wrong call, no readable trace, \
+or the site could not be written.";
+
+const BUILD_EXAMPLES: &str = "\
+Examples:
+  tracesite build traces/ -o site/
+  tracesite build tonight/ --baseline last-week/ --fail-on-regression --max-cost-increase 20
+  tracesite build logs/ --results results.csv --content preview";
+
+const WATCH_EXAMPLES: &str = "\
+Examples:
+  tracesite watch --open
+  tracesite watch /mnt/share/traces --poll";
+
+const SHOW_EXAMPLES: &str = "\
+Examples:
+  tracesite show session.jsonl
+  tracesite show 'traces#4bf92f35' --json";
+
+const DIFF_EXAMPLES: &str = "\
+Examples:
+  tracesite diff good.json bad.json
+  tracesite diff 'traces#4bf92f35' 'traces#a3ce929d' -o site/";
+
+const COMPLETIONS_EXAMPLES: &str = "\
+Example:
+  tracesite completions bash > ~/.local/share/bash-completion/completions/tracesite";
 
 /// Turns AI agent traces and session logs into a static site
 #[derive(Parser)]
@@ -34,29 +62,19 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Write the site: an index, a page for each run, and diffs
-    #[command(
-        after_help = "Examples:\n  tracesite build traces/ -o site/\n  tracesite build tonight/ --baseline last-week/ --fail-on-regression --max-cost-increase 20\n  tracesite build logs/ --results results.csv --content preview"
-    )]
+    #[command(after_help = BUILD_EXAMPLES)]
     Build(Build),
     /// Build, then rebuild whenever the inputs change
-    #[command(
-        after_help = "Examples:\n  tracesite watch --open\n  tracesite watch /mnt/share/traces --poll"
-    )]
+    #[command(after_help = WATCH_EXAMPLES)]
     Watch(Watch),
     /// Print runs in the terminal: the tree, tokens and model calls
-    #[command(
-        after_help = "Examples:\n  tracesite show session.jsonl\n  tracesite show 'traces#4bf92f35' --json"
-    )]
+    #[command(after_help = SHOW_EXAMPLES)]
     Show(Show),
     /// Compare any two runs step by step
-    #[command(
-        after_help = "Examples:\n  tracesite diff good.json bad.json\n  tracesite diff 'traces#4bf92f35' 'traces#a3ce929d' -o site/"
-    )]
+    #[command(after_help = DIFF_EXAMPLES)]
     Diff(Diff),
     /// Print completions for a shell
-    #[command(
-        after_help = "Example:\n  tracesite completions bash > ~/.local/share/bash-completion/completions/tracesite"
-    )]
+    #[command(after_help = COMPLETIONS_EXAMPLES)]
     Completions { shell: clap_complete::Shell },
 }
 
@@ -137,13 +155,11 @@ pub struct Diff {
     pub content: Content,
 }
 
+/// A limit, with or without its `$` or `%`.
 fn amount(text: &str) -> Result<f64, &'static str> {
-    let number = text
-        .trim_start_matches('$')
-        .trim_end_matches('%')
-        .parse()
-        .ok();
-    number
-        .filter(|number: &f64| number.is_finite() && *number >= 0.0)
-        .ok_or("expected a number from 0 up, such as 12.5")
+    let digits = text.trim_start_matches('$').trim_end_matches('%');
+    match digits.parse::<f64>() {
+        Ok(number) if number.is_finite() && number >= 0.0 => Ok(number),
+        _ => Err("expected a number from 0 up, such as 12.5"),
+    }
 }

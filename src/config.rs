@@ -12,6 +12,7 @@ use crate::model::Rates;
 use crate::redact::Redactor;
 
 pub const DEFAULT_PATH: &str = "tracesite.toml";
+const DEFAULT_MAX_DIFFS: usize = 2000;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -31,6 +32,16 @@ struct Price {
     cache_read: Option<Amount>,
     cache_write: Option<Amount>,
     cache_write_1h: Option<Amount>,
+}
+
+impl Price {
+    /// A cache class with no price costs what the nearest priced class does.
+    fn rates(&self) -> Rates {
+        let read = self.cache_read.unwrap_or(self.input);
+        let write = self.cache_write.unwrap_or(self.input);
+        let write_1h = self.cache_write_1h.unwrap_or(write);
+        Rates::per_million([self.input.0, read.0, write.0, write_1h.0, self.output.0])
+    }
 }
 
 /// The span attributes that hold a run's task and verdict.
@@ -60,16 +71,16 @@ impl TryFrom<toml::Value> for Amount {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
-        let written = value
-            .as_str()
-            .map_or_else(|| value.to_string(), |text| text.trim().to_owned());
-        let number = written
-            .parse()
-            .ok()
-            .filter(|number| (0.0..=1e9).contains(number));
-        number
-            .map(Self)
-            .ok_or_else(|| format!("expected a number from 0 up, such as 2.5, not `{written}`"))
+        let written = match value.as_str() {
+            Some(text) => text.trim().to_owned(),
+            None => value.to_string(),
+        };
+        match written.parse() {
+            Ok(number) if (0.0..=1e9).contains(&number) => Ok(Self(number)),
+            _ => Err(format!(
+                "expected a number from 0 up, such as 2.5, not `{written}`"
+            )),
+        }
     }
 }
 
@@ -93,64 +104,62 @@ impl Verdicts {
 impl Config {
     /// Reads the given file, else `./tracesite.toml` if there is one.
     pub fn load(given: Option<&Path>) -> Result<Self> {
-        let Some(path) = given.or(Some(Path::new(DEFAULT_PATH)).filter(|path| path.exists()))
-        else {
+        let path = given.unwrap_or(Path::new(DEFAULT_PATH));
+        if given.is_none() && !path.exists() {
             return Ok(Self::default());
-        };
+        }
+
         let text = read_text(path)?;
-        // The library's own report quotes the line, which may hold a secret that the user is asking to hide.
+        // The library's own report quotes the line, which may hold a secret that the user is asking
+        // to hide.
         toml::from_str(&text).map_err(|error: toml::de::Error| {
-            let line = error
-                .span()
-                .map_or(0, |span| text[..span.start].matches('\n').count())
-                + 1;
+            let offset = error.span().map_or(0, |span| span.start);
+            let line = text[..offset].matches('\n').count() + 1;
             anyhow!("{}: line {line}: {}", path.display(), error.message())
         })
     }
 
     pub fn max_diffs(&self) -> usize {
-        self.max_diffs.map_or(2000, |amount| amount.0 as usize)
+        match self.max_diffs {
+            Some(Amount(number)) => number as usize,
+            None => DEFAULT_MAX_DIFFS,
+        }
     }
 
-    /// By lower-case model name. A cache class with no price costs what the nearest priced class does.
+    /// By lower-case model name.
     pub fn rates(&self) -> impl Iterator<Item = (String, Rates)> {
-        self.prices.iter().map(|(model, price)| {
-            let write = price.cache_write.unwrap_or(price.input);
-            let (read, write_1h) = (
-                price.cache_read.unwrap_or(price.input),
-                price.cache_write_1h.unwrap_or(write),
-            );
-            (
-                model.to_lowercase(),
-                Rates::per_million(
-                    [price.input, read, write, write_1h, price.output].map(|amount| amount.0),
-                ),
-            )
-        })
+        self.prices
+            .iter()
+            .map(|(model, price)| (model.to_lowercase(), price.rates()))
     }
 
     pub fn redactor(&self) -> Result<Redactor> {
-        let compile =
-            |key: &str, patterns: &[String], [before, after]: [&str; 2]| -> Result<Vec<Regex>> {
-                let one = |(index, pattern): (usize, &String)| {
-                    let cause = |error: regex::Error| {
-                        anyhow!("{}", error.to_string().lines().last().unwrap_or_default())
-                    };
-                    Regex::new(&format!("{before}{pattern}{after}"))
-                    .map_err(cause)
-                    .with_context(|| {
-                        format!(
-                            "entry {} of `redact.{key}` in the config is not a regular expression",
-                            index + 1
-                        )
-                    })
-                };
-                patterns.iter().enumerate().map(one).collect()
-            };
         let patterns = compile("patterns", &self.redact.patterns, ["", ""])?;
         Ok(Redactor {
             patterns,
             allowed: compile("allow", &self.redact.allow, ["^(?:", ")$"])?,
         })
     }
+}
+
+/// Compiles the patterns of the list `redact.KEY`, each between `before` and `after`.
+fn compile(key: &str, patterns: &[String], [before, after]: [&str; 2]) -> Result<Vec<Regex>> {
+    let mut compiled = Vec::new();
+    for (number, pattern) in (1..).zip(patterns) {
+        let regex = Regex::new(&format!("{before}{pattern}{after}"))
+            .map_err(without_pattern)
+            .with_context(|| {
+                format!(
+                    "entry {number} of `redact.{key}` in the config is not a regular expression"
+                )
+            })?;
+        compiled.push(regex);
+    }
+    Ok(compiled)
+}
+
+/// Only the last line of the library's report, since the others quote what may be a secret.
+fn without_pattern(error: regex::Error) -> anyhow::Error {
+    let report = error.to_string();
+    anyhow!("{}", report.lines().last().unwrap_or_default())
 }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Usage;
 
-/// Millionths of a millionth of a dollar: a price per million tokens with six decimals is a whole number a token.
+/// Millionths of a millionth of a dollar: a price per million tokens with six decimals is a whole
+/// number a token.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Money(pub i128);
 
@@ -23,15 +24,16 @@ impl Money {
     /// This amount times `part / whole`; nothing if `whole` is zero.
     pub fn share(self, part: f64, whole: f64) -> Self {
         if whole == 0.0 {
-            Self(0)
-        } else {
-            Self((self.0 as f64 * (part / whole)).round() as i128)
+            return Self(0);
         }
+        let amount = self.0 as f64 * (part / whole);
+        Self(amount.round() as i128)
     }
 }
 
 impl Add for Money {
     type Output = Self;
+
     fn add(self, other: Self) -> Self {
         Self(self.0 + other.0)
     }
@@ -39,6 +41,7 @@ impl Add for Money {
 
 impl Sub for Money {
     type Output = Self;
+
     fn sub(self, other: Self) -> Self {
         Self(self.0 - other.0)
     }
@@ -70,8 +73,11 @@ impl Rates {
     }
 
     pub fn cost_by_class(&self, usage: &Usage) -> [Money; 5] {
-        let tokens = usage.classes();
-        std::array::from_fn(|class| Money(self.0[class].0 * i128::from(tokens[class])))
+        let mut costs = self.0;
+        for (cost, tokens) in costs.iter_mut().zip(usage.classes()) {
+            cost.0 *= i128::from(tokens);
+        }
+        costs
     }
 
     pub fn cost(&self, usage: &Usage) -> Money {

@@ -61,11 +61,11 @@ pub fn without_folder<'a>(text: &'a str, folder: &str) -> Cow<'a, str> {
     if folder.len() < 2 || !text.contains(folder) {
         return Cow::Borrowed(text);
     }
-    Cow::Owned(
-        text.replace(&format!("{folder}/"), "")
-            .replace(&format!("{folder}\\"), "")
-            .replace(folder, "."),
-    )
+    let relative = text
+        .replace(&format!("{folder}/"), "")
+        .replace(&format!("{folder}\\"), "")
+        .replace(folder, ".");
+    Cow::Owned(relative)
 }
 
 pub struct Target {
@@ -75,58 +75,78 @@ pub struct Target {
     pub identity: Option<String>,
 }
 
+impl Target {
+    fn showing(shown: String) -> Self {
+        Self {
+            shown,
+            identity: None,
+        }
+    }
+}
+
 /// A call's command, URL, path or selector; else all of its arguments.
 pub fn target(arguments: &str) -> Target {
-    let only = |shown: String| Target {
-        shown,
-        identity: None,
-    };
     let Ok(fields) = serde_json::from_str::<BTreeMap<Cow<str>, &RawValue>>(arguments) else {
-        return only(patched_files(arguments).unwrap_or_else(|| arguments.to_owned()));
+        let shown = patched_files(arguments).unwrap_or_else(|| arguments.to_owned());
+        return Target::showing(shown);
     };
-    let named: Vec<_> = TARGET_KEYS
-        .iter()
-        .filter_map(|&key| Some(plain(fields.get(key)?)))
-        .collect();
-    if named.iter().any(|value| !value.is_empty()) {
-        return only(named.join(" ").trim().to_owned());
+
+    let mut targets = Vec::new();
+    for &key in TARGET_KEYS {
+        if let Some(value) = fields.get(key) {
+            targets.push(plain(value));
+        }
     }
-    let all = fields
+    if targets.iter().any(|target| !target.is_empty()) {
+        return Target::showing(targets.join(" ").trim().to_owned());
+    }
+
+    let pairs: Vec<_> = fields
         .iter()
         .map(|(key, value)| format!("{key}={}", plain(value)))
-        .collect::<Vec<_>>()
-        .join(" ");
-    match (patched_files(&all), fields.get("description")) {
-        (Some(files), _) => only(files),
-        (None, Some(description)) => Target {
+        .collect();
+    let all = pairs.join(" ");
+    if let Some(files) = patched_files(&all) {
+        return Target::showing(files);
+    }
+    match fields.get("description") {
+        Some(description) => Target {
             shown: plain(description),
             identity: Some(all),
         },
-        (None, None) => only(all),
+        None => Target::showing(all),
     }
 }
 
-/// A JSON value as words: strings unquoted, lists of strings joined, objects with their keys sorted.
+/// A JSON value as words: strings unquoted, lists of strings joined, objects with sorted keys.
 fn plain(raw: &RawValue) -> String {
-    match serde_json::from_str(raw.get()) {
-        Ok(Value::String(text)) => text,
-        Ok(Value::Null) => String::new(),
-        Ok(Value::Array(items)) if items.iter().all(Value::is_string) => items
-            .iter()
-            .filter_map(Value::as_str)
-            .collect::<Vec<_>>()
-            .join(" "),
-        Ok(other) => other.to_string(),
-        Err(_) => raw.get().to_owned(),
+    let Ok(value) = serde_json::from_str(raw.get()) else {
+        return raw.get().to_owned();
+    };
+    match value {
+        Value::String(text) => text,
+        Value::Null => String::new(),
+        Value::Array(items) if items.iter().all(Value::is_string) => {
+            let words: Vec<_> = items.iter().filter_map(Value::as_str).collect();
+            words.join(" ")
+        }
+        other => other.to_string(),
     }
 }
 
-/// The files that an `apply_patch` script touches.
-fn patched_files(patch: &str) -> Option<String> {
-    let (_, patch) = patch.split_once("*** Begin Patch\n")?;
-    let files: Vec<_> = patch
-        .lines()
-        .filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1))
-        .collect();
-    (!files.is_empty()).then(|| files.join(" "))
+/// The files that an `apply_patch` script touches, from its lines like `*** Update File: a.py`.
+fn patched_files(script: &str) -> Option<String> {
+    let (_, patch) = script.split_once("*** Begin Patch\n")?;
+    let mut files = Vec::new();
+    for line in patch.lines() {
+        if let Some(heading) = line.strip_prefix("*** ")
+            && let Some((_action, file)) = heading.split_once(" File: ")
+        {
+            files.push(file);
+        }
+    }
+    if files.is_empty() {
+        return None;
+    }
+    Some(files.join(" "))
 }

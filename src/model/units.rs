@@ -1,4 +1,5 @@
-//! Numbers as a reader wants them. `templates/assets/units.js` writes the same forms in the browser.
+//! Numbers as a reader wants them. `templates/assets/units.js` writes the same forms in the
+//! browser.
 
 use super::{Money, Totals};
 
@@ -9,26 +10,33 @@ pub fn milliseconds(nanoseconds: u64) -> f64 {
     nanoseconds as f64 / 1e6
 }
 
+/// `1,234,567`
 pub fn grouped(number: u64) -> String {
     let digits = number.to_string();
-    let groups: Vec<_> = digits
-        .as_bytes()
-        .rchunks(3)
-        .rev()
-        .map(String::from_utf8_lossy)
-        .collect();
-    groups.join(",")
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        let digits_left = digits.len() - index;
+        if index > 0 && digits_left.is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
 }
 
+/// `1 run`, `2 runs`, `3 retries`
 pub fn plural(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
+    if count == 1 {
+        return format!("1 {noun}");
+    }
     match noun.strip_suffix("try") {
-        _ if count == 1 => format!("1 {noun}"),
         Some(stem) => format!("{} {stem}tries", grouped(count)),
         None => format!("{} {noun}s", grouped(count)),
     }
 }
 
+/// `9,999`, `12.3k`, `1.23M`. A unit ends where it would round to 1000.
 pub fn compact(number: u64) -> String {
     match number {
         0..10_000 => grouped(number),
@@ -38,8 +46,10 @@ pub fn compact(number: u64) -> String {
     }
 }
 
+/// To the cent from a dollar up, and to four decimals below.
 pub fn dollars(amount: Money) -> String {
-    let (sign, usd) = (if amount.0 < 0 { "−" } else { "" }, amount.usd().abs());
+    let sign = if amount.0 < 0 { "−" } else { "" };
+    let usd = amount.usd().abs();
     if usd == 0.0 || usd >= 1.0 {
         let cents = (usd * 100.0).round() as u64;
         format!("{sign}${}.{:02}", grouped(cents / 100), cents % 100)
@@ -51,30 +61,45 @@ pub fn dollars(amount: Money) -> String {
 }
 
 pub fn signed_dollars(amount: Money) -> String {
-    format!("{}{}", if amount.0 > 0 { "+" } else { "" }, dollars(amount))
+    let sign = if amount.0 > 0 { "+" } else { "" };
+    format!("{sign}{}", dollars(amount))
 }
 
 pub fn duration(nanoseconds: u64) -> String {
+    let ms = milliseconds(nanoseconds);
     let seconds = (nanoseconds as f64 / 1e9).round() as u64;
-    match milliseconds(nanoseconds) {
-        ms if ms > 0.0 && ms < 1.0 => "<1 ms".into(),
-        ms if ms < 999.5 => format!("{ms:.0} ms"),
-        ms if ms < 59_950.0 => format!("{:.1} s", ms / 1e3),
-        _ if seconds < 3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
-        _ => format!("{}h {:02}m", seconds / 3600, seconds / 60 % 60),
+    if ms > 0.0 && ms < 1.0 {
+        "<1 ms".into()
+    } else if ms < 999.5 {
+        format!("{ms:.0} ms")
+    } else if ms < 59_950.0 {
+        format!("{:.1} s", ms / 1e3)
+    } else if seconds < 3600 {
+        format!("{}m {:02}s", seconds / 60, seconds % 60)
+    } else {
+        format!("{}h {:02}m", seconds / 3600, seconds / 60 % 60)
     }
 }
 
 pub fn known_duration(nanoseconds: Option<u64>) -> String {
-    nanoseconds.map_or_else(|| "not recorded".into(), duration)
+    match nanoseconds {
+        Some(nanoseconds) => duration(nanoseconds),
+        None => "not recorded".into(),
+    }
 }
 
+/// A share that never rounds to all or to nothing.
 pub fn percent(part: u64, whole: u64) -> String {
-    match part as f64 * 100.0 / whole as f64 {
-        _ if whole == 0 => "–".into(),
-        share if part < whole && share >= 99.5 => ">99%".into(),
-        share if part > 0 && share < 0.5 => "<1%".into(),
-        share => format!("{share:.0}%"),
+    if whole == 0 {
+        return "–".into();
+    }
+    let share = part as f64 * 100.0 / whole as f64;
+    if part < whole && share >= 99.5 {
+        ">99%".into()
+    } else if part > 0 && share < 0.5 {
+        "<1%".into()
+    } else {
+        format!("{share:.0}%")
     }
 }
 
@@ -117,12 +142,12 @@ fn at_least(is_lower_bound: bool, figure: String) -> String {
 
 /// A cost that never shows unknown as zero.
 pub fn cost(totals: &Totals) -> String {
-    match totals {
-        _ if totals.priced_calls > 0 => {
-            at_least(totals.cost_is_lower_bound(), dollars(totals.cost))
-        }
-        _ if totals.has_usage() => "unpriced".into(),
-        _ => "not recorded".into(),
+    if totals.priced_calls > 0 {
+        at_least(totals.cost_is_lower_bound(), dollars(totals.cost))
+    } else if totals.has_usage() {
+        "unpriced".into()
+    } else {
+        "not recorded".into()
     }
 }
 
@@ -131,8 +156,6 @@ pub fn tokens(totals: &Totals) -> String {
     if !totals.has_usage() {
         return "not recorded".into();
     }
-    at_least(
-        totals.tokens_are_lower_bound(),
-        compact(totals.usage.total()),
-    )
+    let figure = compact(totals.usage.total());
+    at_least(totals.tokens_are_lower_bound(), figure)
 }

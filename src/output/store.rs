@@ -1,4 +1,5 @@
-//! Holds values outside memory, in one file that is only appended to. Each is named by the hash of its bytes.
+//! Holds values outside memory, in one file that is only appended to. Each is named by the
+//! hash of its bytes.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
@@ -26,100 +27,64 @@ impl std::error::Error for Damaged {}
 
 /// An offset and a length.
 pub type Extent = (u64, u64);
+/// Where each of some values is in the file.
+pub type Extents = Vec<(Blob, Extent)>;
 
 const BUFFER_BYTES: usize = 256 << 10;
 
 #[derive(Default)]
 pub struct Store(Mutex<Log>);
 
-#[derive(Default)]
-struct Log {
-    file: Option<File>,
-    /// The length of the file, and the bytes that come after it. With no file, or a full disk, these stay in memory.
-    filed: u64,
-    tail: Vec<u8>,
-    extents: Map<Blob, Extent>,
-}
-
-impl Log {
-    fn flush(&mut self) {
-        let append = |file: &mut File| {
-            file.seek(SeekFrom::Start(self.filed))
-                .and_then(|_| file.write_all(&self.tail))
-        };
-        if let Some(Ok(())) = self.file.as_mut().map(append) {
-            self.filed += std::mem::take(&mut self.tail).len() as u64;
-        }
-    }
-
-    fn read(&mut self, blob: Blob) -> Option<Vec<u8>> {
-        let (offset, length) = *self.extents.get(&blob)?;
-        if let Some(start) = offset.checked_sub(self.filed) {
-            return Some(
-                self.tail
-                    .get(start as usize..)?
-                    .get(..length as usize)?
-                    .to_vec(),
-            );
-        }
-        let (file, mut bytes) = (self.file.as_mut()?, vec![0; length as usize]);
-        file.seek(SeekFrom::Start(offset))
-            .and_then(|_| file.read_exact(&mut bytes))
-            .ok()
-            .map(|()| bytes)
-    }
-}
-
 impl Store {
-    pub fn in_file(file: Option<File>, extents: Vec<(Blob, Extent)>) -> Self {
-        let filed = file
-            .as_ref()
-            .and_then(|file| file.metadata().ok())
-            .map_or(0, |metadata| metadata.len());
-        let extents = extents
-            .into_iter()
-            .filter(|(_, (offset, length))| offset + length <= filed)
-            .collect();
-        Self(Mutex::new(Log {
-            file,
-            filed,
-            tail: Vec::new(),
-            extents,
-        }))
+    /// `extents` are where earlier commands put their values in this file.
+    pub fn in_file(file: Option<File>, extents: Extents) -> Self {
+        let mut log = Log::default();
+        if let Some(file) = &file
+            && let Ok(metadata) = file.metadata()
+        {
+            log.file_length = metadata.len();
+        }
+        log.file = file;
+
+        for (blob, (offset, length)) in extents {
+            if offset + length <= log.file_length {
+                log.extents.insert(blob, (offset, length));
+            }
+        }
+        Self(Mutex::new(log))
     }
 
     pub fn put(&self, value: &impl Serialize) -> Blob {
-        self.put_bytes(
-            &postcard::to_extend(value, Vec::with_capacity(4096))
-                .expect("stored values have known lengths"),
-        )
+        let bytes = postcard::to_extend(value, Vec::with_capacity(4096))
+            .expect("stored values have known lengths");
+        self.put_bytes(&bytes)
     }
 
     pub fn put_bytes(&self, bytes: &[u8]) -> Blob {
-        let (blob, mut log) = (Blob(xxh3_64(bytes)), lock(&self.0));
+        let blob = Blob(xxh3_64(bytes));
+        let mut log = lock(&self.0);
         if !log.extents.contains_key(&blob) {
-            let (before, offset) = (log.tail.len(), log.filed + log.tail.len() as u64);
-            log.extents.insert(blob, (offset, bytes.len() as u64));
-            log.tail.extend_from_slice(bytes);
-            // A tail that is already too long is one that could not be written.
-            if before < BUFFER_BYTES && log.tail.len() >= BUFFER_BYTES {
-                log.flush();
-            }
+            log.append(blob, bytes);
         }
         blob
     }
 
     pub fn get<T: DeserializeOwned>(&self, blob: Blob) -> Result<T> {
-        Ok(postcard::from_bytes(&self.get_bytes(blob)?).map_err(|_| Damaged)?)
+        let bytes = self.get_bytes(blob)?;
+        postcard::from_bytes(&bytes).map_err(|_| Damaged.into())
     }
 
     pub fn get_bytes(&self, blob: Blob) -> Result<Vec<u8>> {
         let bytes = lock(&self.0).read(blob);
-        let intact = bytes.filter(|bytes| xxh3_64(bytes) == blob.0);
-        if intact.is_none() {
-            lock(&self.0).extents.remove(&blob);
+        if let Some(bytes) = bytes
+            && xxh3_64(&bytes) == blob.0
+        {
+            return Ok(bytes);
         }
-        Ok(intact.ok_or(Damaged)?)
+
+        // Once it is forgotten, the value can be stored again.
+        lock(&self.0).extents.remove(&blob);
+        Err(Damaged.into())
     }
 
     pub fn has(&self, blob: Blob) -> bool {
@@ -127,16 +92,65 @@ impl Store {
     }
 
     /// Writes what is pending. Returns where these blobs are in the file, and the file's length.
-    pub fn settle(&self, blobs: &Set<Blob>) -> (Vec<(Blob, Extent)>, u64) {
+    pub fn settle(&self, blobs: &Set<Blob>) -> (Extents, u64) {
         let mut log = lock(&self.0);
         log.flush();
-        let filed = log
-            .extents
-            .iter()
-            .filter(|(blob, (offset, _))| blobs.contains(blob) && *offset < log.filed);
-        (
-            filed.map(|(blob, extent)| (*blob, *extent)).collect(),
-            log.filed,
-        )
+
+        let mut extents = Vec::new();
+        for (&blob, &(offset, length)) in &log.extents {
+            if blobs.contains(&blob) && offset < log.file_length {
+                extents.push((blob, (offset, length)));
+            }
+        }
+        (extents, log.file_length)
+    }
+}
+
+#[derive(Default)]
+struct Log {
+    file: Option<File>,
+    file_length: u64,
+    /// The bytes that come after the file's. With no file, or a full disk, they stay in memory.
+    tail: Vec<u8>,
+    extents: Map<Blob, Extent>,
+}
+
+impl Log {
+    fn append(&mut self, blob: Blob, bytes: &[u8]) {
+        // A tail that is already too long is one that could not be written.
+        let is_stuck = self.tail.len() >= BUFFER_BYTES;
+
+        let offset = self.file_length + self.tail.len() as u64;
+        self.extents.insert(blob, (offset, bytes.len() as u64));
+        self.tail.extend_from_slice(bytes);
+        if self.tail.len() >= BUFFER_BYTES && !is_stuck {
+            self.flush();
+        }
+    }
+
+    fn flush(&mut self) {
+        if let Some(file) = &mut self.file
+            && file.seek(SeekFrom::Start(self.file_length)).is_ok()
+            && file.write_all(&self.tail).is_ok()
+        {
+            self.file_length += self.tail.len() as u64;
+            self.tail = Vec::new();
+        }
+    }
+
+    fn read(&mut self, blob: Blob) -> Option<Vec<u8>> {
+        let (offset, length) = *self.extents.get(&blob)?;
+        let length = length as usize;
+        if offset >= self.file_length {
+            let start = (offset - self.file_length) as usize;
+            let bytes = self.tail.get(start..start + length)?;
+            return Some(bytes.to_vec());
+        }
+
+        let file = self.file.as_mut()?;
+        let mut bytes = vec![0; length];
+        file.seek(SeekFrom::Start(offset)).ok()?;
+        file.read_exact(&mut bytes).ok()?;
+        Some(bytes)
     }
 }

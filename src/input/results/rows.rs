@@ -1,0 +1,89 @@
+//! What a row of results says, in the words that people and programs write them in.
+
+use super::columns::{Columns, RUN, SCORE, TASK, VERDICT, normalise};
+
+/// Ways to say that a run has no verdict.
+const BLANKS: &[&str] = &[
+    "", "null", "na", "nan", "none", "skipped", "skip", "unscored",
+];
+
+#[derive(Debug, Default)]
+pub struct ResultRow {
+    pub line: u64,
+    /// A run's id, or its file.
+    pub run: String,
+    pub task: String,
+    pub passed: Option<bool>,
+    pub score: Option<f64>,
+}
+
+/// The rows of a results file, and a message for each one that could not be read.
+#[derive(Default)]
+pub struct Results {
+    pub rows: Vec<ResultRow>,
+    pub faults: Vec<String>,
+}
+
+impl Results {
+    pub(super) fn add(&mut self, line: u64, columns: &Columns, cells: &[&str]) {
+        let verdict_cell = columns.cell(VERDICT, cells);
+        let score_cell = columns.cell(SCORE, cells);
+        let passed = verdict(verdict_cell);
+        let mut score = number(score_cell);
+        // A column such as `result` may hold scores.
+        if passed.is_none() && score.is_none() {
+            score = number(verdict_cell);
+        }
+
+        if passed.is_none()
+            && score.is_none()
+            && let Some(unread) = [verdict_cell, score_cell]
+                .iter()
+                .find(|cell| !is_blank(cell))
+        {
+            let fault = format!("line {line}: `{unread}` is not a verdict; write pass or fail");
+            self.faults.push(fault);
+        }
+
+        let run = columns.cell(RUN, cells);
+        let task = columns.cell(TASK, cells);
+        if run.is_empty() && task.is_empty() {
+            return;
+        }
+        self.rows.push(ResultRow {
+            line,
+            run: run.into(),
+            task: task.into(),
+            passed,
+            score,
+        });
+    }
+}
+
+/// A verdict as people and programs spell it.
+pub fn verdict(word: &str) -> Option<bool> {
+    match word.trim().to_lowercase().as_str() {
+        "true" | "t" | "1" | "1.0" | "1,0" | "yes" | "y" | "pass" | "passed" | "success" | "ok"
+        | "correct" | "c" | "resolved" | "wahr" | "vrai" | "verdadero" | "✓" | "✅" | "通过"
+        | "是" => Some(true),
+        "false" | "f" | "0" | "0.0" | "0,0" | "no" | "n" | "fail" | "failed" | "failure"
+        | "error" | "incorrect" | "i" | "unresolved" | "timeout" | "falsch" | "faux" | "falso"
+        | "✗" | "❌" | "失败" | "否" => Some(false),
+        _ => None,
+    }
+}
+
+/// `0.5`, `0,5` or `50%`.
+fn number(cell: &str) -> Option<f64> {
+    let cell = cell.replace(',', ".");
+    if let Some(percent) = cell.strip_suffix('%') {
+        let percent: f64 = percent.trim().parse().ok()?;
+        return Some(percent / 100.0);
+    }
+    let number: f64 = cell.parse().ok()?;
+    number.is_finite().then_some(number)
+}
+
+fn is_blank(cell: &str) -> bool {
+    BLANKS.contains(&normalise(cell).as_str())
+}
