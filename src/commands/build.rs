@@ -1,6 +1,6 @@
-//! `tracesite build`.
+//! `tracesite build`: writes the site, sums it up in a line, and judges the gates.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -15,18 +15,16 @@ use crate::pipeline::{self, Built, Progress, Request, Settings};
 
 pub fn run(options: &Build, config: Option<&Path>) -> Result<ExitCode> {
     let started = Instant::now();
-    let built = pipeline::build(
-        &request(options),
-        &Settings::load(config, options.content)?,
-        &Progress::on_stderr(),
-        None,
-    )?;
+    let settings = Settings::load(config, options.content)?;
+    let built = pipeline::build(&request(options), &settings, &Progress::on_stderr(), None)?;
+
     terminal::notices(&built.notices);
-    Ok(if report(options, &built, started.elapsed()) {
-        ExitCode::SUCCESS
+    let gates_passed = report(options, &built, started.elapsed());
+    if gates_passed {
+        Ok(ExitCode::SUCCESS)
     } else {
-        ExitCode::FAILURE
-    })
+        Ok(ExitCode::FAILURE)
+    }
 }
 
 pub fn request(options: &Build) -> Request<'_> {
@@ -40,61 +38,59 @@ pub fn request(options: &Build) -> Request<'_> {
 
 /// Prints the closing lines, and returns whether the gates passed.
 pub fn report(options: &Build, built: &Built, elapsed: Duration) -> bool {
-    let (outcome, notices) = (&built.outcome, &built.notices);
-    if outcome.pairs_without_page > 0 {
-        let count = plural(outcome.pairs_without_page, "pair");
-        terminal::tell(
-            DIM,
-            "note",
-            format_args!(
-                "no diff page for {count}; the index gives each one's `tracesite diff` command, or raise `max_diffs`"
-            ),
+    if built.outcome.pairs_without_page > 0 {
+        let pairs = plural(built.outcome.pairs_without_page, "pair");
+        let note = format!(
+            "no diff page for {pairs}; the index gives each one's `tracesite diff` command, \
+             or raise `max_diffs`"
         );
+        terminal::tell(DIM, "note", note);
     }
-    let unless_none = |count: usize, text: String| (count > 0).then_some(text);
-    let unpriced = outcome.totals.unpriced_calls as usize;
-    let figures = [
-        Some(plural(outcome.runs, "run")),
-        Some(
-            outcome
-                .totals
-                .known_usd()
-                .map_or("cost unknown".into(), |_| units::cost(&outcome.totals)),
-        ),
-        unless_none(unpriced, plural(unpriced, "unpriced call")),
-        Some(plural(notices.problems.len(), "problem")),
-        unless_none(
-            notices.skipped.len(),
-            format!("{} skipped", plural(notices.skipped.len(), "file")),
-        ),
-        unless_none(
-            notices.secrets,
-            format!("{} hidden", plural(notices.secrets, "secret")),
-        ),
-        Some(format!(
-            "{} in {}",
-            units::bytes(built.size),
-            units::duration(elapsed.as_nanos() as u64)
-        )),
-    ];
-    let comparison = outcome
-        .compared
-        .as_ref()
-        .map(|compared| format!("{}\n", compared.sentences))
-        .unwrap_or_default();
-    let (figures, index) = (
-        figures.into_iter().flatten().collect::<Vec<_>>().join(", "),
-        options.out.join("index.html"),
-    );
+
     // A closed pipe must not turn a failed gate into a success.
-    let _ = writeln!(
-        terminal::stdout(),
-        "{comparison}{figures}. Open {BOLD}{}{BOLD:#}",
-        index.display()
-    );
+    let _ = print_summary(&options.out, built, elapsed);
+
     let failures = gates::failures(&options.gates, built);
-    failures
-        .iter()
-        .for_each(|failure| terminal::tell(RED.bold(), "gate failed", failure));
+    for failure in &failures {
+        terminal::tell(RED.bold(), "gate failed", failure);
+    }
     failures.is_empty()
+}
+
+fn print_summary(site: &Path, built: &Built, elapsed: Duration) -> io::Result<()> {
+    let mut out = terminal::stdout();
+    if let Some(compared) = &built.outcome.compared {
+        writeln!(out, "{}", compared.sentences)?;
+    }
+    let figures = figures(built, elapsed).join(", ");
+    let index = site.join("index.html");
+    writeln!(out, "{figures}. Open {BOLD}{}{BOLD:#}", index.display())
+}
+
+fn figures(built: &Built, elapsed: Duration) -> Vec<String> {
+    let mut figures = vec![plural(built.outcome.runs, "run")];
+
+    let totals = &built.outcome.totals;
+    if totals.known_usd().is_some() {
+        figures.push(units::cost(totals));
+    } else {
+        figures.push("cost unknown".into());
+    }
+    if totals.unpriced_calls > 0 {
+        figures.push(plural(totals.unpriced_calls, "unpriced call"));
+    }
+
+    let notices = &built.notices;
+    figures.push(plural(notices.problems.len(), "problem"));
+    if !notices.skipped.is_empty() {
+        figures.push(format!("{} skipped", plural(notices.skipped.len(), "file")));
+    }
+    if notices.secrets > 0 {
+        figures.push(format!("{} hidden", plural(notices.secrets, "secret")));
+    }
+
+    let size = units::bytes(built.size);
+    let time = units::duration(elapsed.as_nanos() as u64);
+    figures.push(format!("{size} in {time}"));
+    figures
 }

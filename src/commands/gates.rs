@@ -3,70 +3,90 @@
 use crate::cli::Gates;
 use crate::model::units::{dollars, plural};
 use crate::model::{Money, Totals};
-use crate::pipeline::Built;
+use crate::pipeline::{Built, Compared};
 
+/// An error is the reason why a gate failed.
+type Check = Result<(), String>;
+
+/// A line for each gate that failed.
 pub fn failures(gates: &Gates, built: &Built) -> Vec<String> {
-    let (totals, compared, problems) = (
-        &built.outcome.totals,
-        built.outcome.compared.as_ref(),
-        built.notices.problems.len(),
-    );
-    let regression = compared
-        .filter(|_| gates.fail_on_regression)
-        .and_then(|compared| match compared.regressed {
-            _ if compared.scored_on_both_sides == 0 => {
-                Some("no task has a verdict on both sides; give verdicts with --results".into())
-            }
-            0 => None,
-            count => Some(format!("{} regressed", plural(count, "task"))),
-        });
-    let cost = gates.max_cost.map(Money::from_usd).and_then(|limit| {
-        let over = (totals.cost > limit).then(|| {
-            format!(
-                "the batch cost {}, over the limit of {}",
-                dollars(totals.cost),
-                dollars(limit)
-            )
-        });
-        over.or_else(|| unknown_cost(totals, "batch"))
-    });
-    let increase = gates
-        .max_cost_increase
-        .zip(compared)
-        .and_then(|(percent, compared)| {
-            let (before, after) = (compared.baseline.cost, totals.cost);
-            let over = (after - before > before.share(percent, 100.0)).then(|| {
-                format!(
-                    "the cost rose from {} to {}, more than {percent}%",
-                    dollars(before),
-                    dollars(after)
-                )
-            });
-            unknown_cost(totals, "batch")
-                .or_else(|| unknown_cost(&compared.baseline, "baseline"))
-                .or(over)
-        });
-    let strict = (gates.strict && problems > 0)
-        .then(|| format!("{} in the input", plural(problems, "problem")));
-    let named = [
-        ("--fail-on-regression", regression),
-        ("--max-cost", cost),
-        ("--max-cost-increase", increase),
-        ("--strict", strict),
-    ];
-    named
-        .into_iter()
-        .filter_map(|(gate, failure)| Some(format!("{gate}: {}", failure?)))
-        .collect()
+    let totals = &built.outcome.totals;
+    let compared = built.outcome.compared.as_ref();
+    let mut failures = Vec::new();
+
+    if gates.fail_on_regression
+        && let Some(compared) = compared
+        && let Err(reason) = check_regressions(compared)
+    {
+        failures.push(format!("--fail-on-regression: {reason}"));
+    }
+
+    if let Some(usd) = gates.max_cost
+        && let Err(reason) = check_cost(totals, Money::from_usd(usd))
+    {
+        failures.push(format!("--max-cost: {reason}"));
+    }
+
+    if let Some(percent) = gates.max_cost_increase
+        && let Some(compared) = compared
+        && let Err(reason) = check_cost_increase(&compared.baseline, totals, percent)
+    {
+        failures.push(format!("--max-cost-increase: {reason}"));
+    }
+
+    if gates.strict && !built.notices.problems.is_empty() {
+        let problems = plural(built.notices.problems.len(), "problem");
+        failures.push(format!("--strict: {problems} in the input"));
+    }
+    failures
 }
 
-fn unknown_cost(totals: &Totals, side: &str) -> Option<String> {
-    if totals.unpriced_calls > 0 {
-        return Some(format!(
-            "the {side} has {}; add the prices to tracesite.toml",
-            plural(totals.unpriced_calls, "unpriced call")
+fn check_regressions(compared: &Compared) -> Check {
+    if compared.scored_on_both_sides == 0 {
+        return Err("no task has a verdict on both sides; give verdicts with --results".into());
+    }
+    if compared.regressed > 0 {
+        return Err(format!("{} regressed", plural(compared.regressed, "task")));
+    }
+    Ok(())
+}
+
+fn check_cost(batch: &Totals, limit: Money) -> Check {
+    if batch.cost > limit {
+        return Err(format!(
+            "the batch cost {}, over the limit of {}",
+            dollars(batch.cost),
+            dollars(limit)
         ));
     }
-    (totals.priced_calls == 0 && totals.undercounted_calls > 0)
-        .then(|| format!("no call of the {side} recorded its tokens, so its cost is unknown"))
+    check_cost_is_known(batch, "batch")
+}
+
+fn check_cost_increase(baseline: &Totals, batch: &Totals, percent: f64) -> Check {
+    check_cost_is_known(batch, "batch")?;
+    check_cost_is_known(baseline, "baseline")?;
+
+    if batch.cost - baseline.cost > baseline.cost.share(percent, 100.0) {
+        return Err(format!(
+            "the cost rose from {} to {}, more than {percent}%",
+            dollars(baseline.cost),
+            dollars(batch.cost)
+        ));
+    }
+    Ok(())
+}
+
+fn check_cost_is_known(totals: &Totals, side: &str) -> Check {
+    if totals.unpriced_calls > 0 {
+        let calls = plural(totals.unpriced_calls, "unpriced call");
+        return Err(format!(
+            "the {side} has {calls}; add the prices to tracesite.toml"
+        ));
+    }
+    if totals.priced_calls == 0 && totals.undercounted_calls > 0 {
+        return Err(format!(
+            "no call of the {side} recorded its tokens, so its cost is unknown"
+        ));
+    }
+    Ok(())
 }
