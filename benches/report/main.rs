@@ -1,5 +1,7 @@
-//! The benchmark: `cargo bench`, or `cargo bench -- SECTION...`. It makes its own inputs, and prints each figure as a
-//! ratio to something measured in the same run. `docs/performance.md` says what the sections mean.
+//! The benchmark: `cargo bench`, or `cargo bench -- SECTION...`.
+//!
+//! It makes its own inputs, and prints each figure as a ratio to something measured in the same
+//! run. `docs/performance.md` says what the sections mean.
 
 mod claude;
 mod formats;
@@ -13,27 +15,34 @@ use measure::Bench;
 
 type Section = fn(&Bench) -> Result<()>;
 
-/// Each section, and whether it runs when none is named.
-const SECTIONS: &[(&str, Section, bool)] = &[
-    ("claude", claude::cold_and_warm, true),
-    ("watch", claude::watch, true),
-    ("formats", formats::each, true),
-    ("small", formats::small, true),
-    ("large", scale::large, true),
-    ("scaling", scale::tenfold, true),
-    ("pages", scale::pages, true),
-    ("generators", claude::page_generators, true),
-    ("huge", scale::ten_gigabytes, false),
+const SECTIONS: &[(&str, Section)] = &[
+    ("claude", claude::cold_and_warm),
+    ("watch", claude::watch),
+    ("formats", formats::each),
+    ("small", formats::small),
+    ("large", scale::large),
+    ("scaling", scale::tenfold),
+    ("pages", scale::pages),
+    ("generators", claude::page_generators),
+    ("huge", scale::ten_gigabytes),
 ];
+/// The section that runs only when it is named.
+const OPTIONAL: &str = "huge";
 
 fn main() -> Result<()> {
-    let wanted: Vec<_> = std::env::args()
+    let named: Vec<_> = std::env::args()
         .skip(1)
         .filter(|argument| !argument.starts_with('-'))
         .collect();
+
     println!("{} cores", std::thread::available_parallelism()?);
-    for (name, section, is_default) in SECTIONS {
-        if wanted.iter().any(|wanted| wanted == name) || wanted.is_empty() && *is_default {
+    for &(name, section) in SECTIONS {
+        let is_wanted = if named.is_empty() {
+            name != OPTIONAL
+        } else {
+            named.iter().any(|wanted| wanted == name)
+        };
+        if is_wanted {
             println!("\n## {name}");
             section(&Bench::new()?)?;
         }

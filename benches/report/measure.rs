@@ -1,18 +1,19 @@
 //! Running and timing programs in a scratch folder, with a home of their own.
 
 use std::ffi::OsStr;
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use wait4::Wait4;
+use walkdir::WalkDir;
 
 pub struct Bench(tempfile::TempDir);
 
 /// Seconds, and peak megabytes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Took {
     pub wall: f64,
     pub cpu: f64,
@@ -33,33 +34,54 @@ pub fn time(command: &mut Command) -> Result<Took> {
 
 /// The try with the median wall time.
 pub fn median(tries: usize, mut once: impl FnMut() -> Result<Took>) -> Result<Took> {
-    let mut all = (0..tries).map(|_| once()).collect::<Result<Vec<_>>>()?;
+    let mut all = Vec::new();
+    for _ in 0..tries {
+        all.push(once()?);
+    }
     all.sort_by(|a, b| a.wall.total_cmp(&b.wall));
     Ok(all[tries / 2])
 }
 
 pub fn files(folder: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten();
-    entries
-        .filter(|entry| entry.file_type().is_file())
-        .map(|entry| entry.into_path())
-        .collect()
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).sort_by_file_name() {
+        if let Ok(entry) = entry
+            && entry.file_type().is_file()
+        {
+            files.push(entry.into_path());
+        }
+    }
+    files
 }
 
 pub fn megabytes(folder: &Path) -> f64 {
-    files(folder)
-        .iter()
-        .filter_map(|file| file.metadata().ok())
-        .map(|metadata| metadata.len() as f64)
-        .sum::<f64>()
-        / 1e6
+    let mut bytes = 0;
+    for file in files(folder) {
+        if let Ok(metadata) = file.metadata() {
+            bytes += metadata.len();
+        }
+    }
+    bytes as f64 / 1e6
+}
+
+/// Creates a file, and the folders above it.
+pub fn create(path: &Path) -> Result<File> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    Ok(File::create(path)?)
+}
+
+pub fn check_ratio(what: &str, ratio: f64, at_most: f64, detail: &str) {
+    check(what, ratio, "x", at_most, detail);
+}
+
+pub fn check_megabytes(what: &str, megabytes: f64, at_most: f64, detail: &str) {
+    check(what, megabytes, " MB", at_most, detail);
 }
 
 /// Prints a figure against its target.
-pub fn check(what: &str, figure: f64, unit: &str, at_most: f64, detail: &str) {
+fn check(what: &str, figure: f64, unit: &str, at_most: f64, detail: &str) {
     let verdict = if figure <= at_most { "ok" } else { "MISSED" };
     println!("{what:<44} {figure:>8.2}{unit:<3} (at most {at_most}{unit}: {verdict})  {detail}");
 }
@@ -79,8 +101,7 @@ impl Bench {
         command
             .current_dir(self.0.path())
             .env("HOME", self.0.path())
-            .env_remove("XDG_CONFIG_HOME");
-        command
+            .env_remove("XDG_CONFIG_HOME")
             .env("TRACESITE_CACHE", self.path("cache"))
             .stdout(Stdio::null())
             .stderr(Stdio::null());
@@ -93,16 +114,15 @@ impl Bench {
         command
     }
 
-    pub fn remove(&self, names: &[&str]) {
-        names
-            .iter()
-            .for_each(|name| drop(fs::remove_dir_all(self.path(name))));
+    pub fn remove(&self, folder: &str) {
+        let _ = fs::remove_dir_all(self.path(folder));
     }
 
     /// Times a command with no site and no cache.
     pub fn cold(&self, tries: usize, command: &mut Command) -> Result<Took> {
         median(tries, || {
-            self.remove(&["site", "cache"]);
+            self.remove("site");
+            self.remove("cache");
             time(command)
         })
     }
