@@ -14,8 +14,10 @@ fn tokens(input: u64) -> Value {
     json!({"input_tokens": input, "output_tokens": input / 10, "total_tokens": 999_999})
 }
 
+/// A notification of the app server.
 fn note(method: &str, thread: u64, turn: u64, more: Value) -> Value {
-    json!({"method": method, "params": merged(json!({"threadId": id(thread), "turnId": id(turn)}), more), "emittedAtMs": EPOCH_MS + turn})
+    let params = merged(json!({"threadId": id(thread), "turnId": id(turn)}), more);
+    json!({"method": method, "params": params, "emittedAtMs": EPOCH_MS + turn})
 }
 
 fn started(thread: u64, turn: u64) -> Value {
@@ -23,12 +25,8 @@ fn started(thread: u64, turn: u64) -> Value {
 }
 
 fn usage(thread: u64, turn: u64, last: u64, total: u64) -> Value {
-    note(
-        "thread/tokenUsage/updated",
-        thread,
-        turn,
-        json!({"tokenUsage": {"last": tokens(last), "total": tokens(total)}}),
-    )
+    let usage = json!({"tokenUsage": {"last": tokens(last), "total": tokens(total)}});
+    note("thread/tokenUsage/updated", thread, turn, usage)
 }
 
 fn stream(records: &[Value]) -> [u64; 4] {
@@ -37,70 +35,65 @@ fn stream(records: &[Value]) -> [u64; 4] {
 
 #[test]
 fn repeated_usage_notifications_count_once() {
-    assert_eq!(
-        stream(&[
-            started(0, 1),
-            usage(0, 1, 100, 100),
-            usage(0, 1, 100, 100),
-            usage(0, 1, 100, 200)
-        ]),
-        [200, 20, 2, 0]
-    );
+    let records = [
+        started(0, 1),
+        usage(0, 1, 100, 100),
+        usage(0, 1, 100, 100),
+        usage(0, 1, 100, 200),
+    ];
+    assert_eq!(stream(&records), [200, 20, 2, 0]);
 }
 
 #[test]
 fn usage_replayed_on_resume_under_an_old_turn_is_not_counted() {
-    assert_eq!(
-        stream(&[
-            usage(0, 1, 100, 100),
-            started(0, 2),
-            usage(0, 2, 100, 100),
-            usage(0, 2, 50, 150)
-        ]),
-        [50, 5, 1, 0]
-    );
+    let records = [
+        usage(0, 1, 100, 100),
+        started(0, 2),
+        usage(0, 2, 100, 100),
+        usage(0, 2, 50, 150),
+    ];
+    assert_eq!(stream(&records), [50, 5, 1, 0]);
 }
 
 #[test]
 fn empty_usage_and_a_total_that_goes_backwards_change_nothing() {
-    assert_eq!(
-        stream(&[
-            started(0, 1),
-            usage(0, 1, 300, 300),
-            usage(0, 1, 0, 0),
-            started(0, 2),
-            usage(0, 2, 100, 100)
-        ]),
-        [400, 40, 2, 0]
-    );
+    let records = [
+        started(0, 1),
+        usage(0, 1, 300, 300),
+        usage(0, 1, 0, 0),
+        started(0, 2),
+        usage(0, 2, 100, 100),
+    ];
+    assert_eq!(stream(&records), [400, 40, 2, 0]);
 }
 
 #[test]
 fn raw_responses_are_not_added() {
-    assert_eq!(
-        stream(&[
-            started(0, 1),
-            note("rawResponse/completed", 0, 1, json!({"usage": tokens(100)})),
-            usage(0, 1, 100, 100)
-        ]),
-        [100, 10, 1, 0]
-    );
+    let raw = note("rawResponse/completed", 0, 1, json!({"usage": tokens(100)}));
+    let records = [started(0, 1), raw, usage(0, 1, 100, 100)];
+    assert_eq!(stream(&records), [100, 10, 1, 0]);
 }
 
 #[test]
 fn a_subagent_counts_under_its_spawn_without_its_parents_usage() {
-    let spawn = json!({"item": {"type": "collabAgentToolCall", "id": "c", "tool": "spawnAgent", "receiverThreadIds": [id(5)], "model": "m"}});
+    let spawn = json!({
+        "type": "collabAgentToolCall",
+        "id": "c",
+        "tool": "spawnAgent",
+        "receiverThreadIds": [id(5)],
+        "model": "m",
+    });
     let records = [
         started(0, 1),
         usage(0, 1, 100, 100),
         started(5, 6),
         usage(5, 6, 100, 100),
         usage(5, 6, 30, 130),
-        note("item/completed", 0, 1, spawn),
+        note("item/completed", 0, 1, json!({"item": spawn})),
     ];
     assert_eq!(stream(&records), [130, 13, 2, 0]);
     assert_eq!(
-        Project::with(&[("s.jsonl", lines(&records))]).outline(),
+        Project::with_file("s.jsonl", lines(&records)).outline(),
         [
             "session",
             " turn",
@@ -113,43 +106,37 @@ fn a_subagent_counts_under_its_spawn_without_its_parents_usage() {
     );
 }
 
+fn thread_started(thread: u64) -> Value {
+    json!({"method": "thread/started", "params": {"thread": {"id": id(thread)}}})
+}
+
 #[test]
 fn separate_threads_may_have_equal_usage() {
-    let fresh =
-        |thread| json!({"method": "thread/started", "params": {"thread": {"id": id(thread)}}});
-    assert_eq!(
-        stream(&[
-            fresh(0),
-            fresh(5),
-            started(0, 1),
-            usage(0, 1, 100, 100),
-            started(5, 6),
-            usage(5, 6, 100, 100)
-        ]),
-        [200, 20, 2, 0]
-    );
+    let records = [
+        thread_started(0),
+        thread_started(5),
+        started(0, 1),
+        usage(0, 1, 100, 100),
+        started(5, 6),
+        usage(5, 6, 100, 100),
+    ];
+    assert_eq!(stream(&records), [200, 20, 2, 0]);
 }
 
 #[test]
 fn each_error_is_one_failed_request_though_the_turn_repeats_it() {
-    let error = json!({"error": {"message": "boom"}});
-    let ended = note(
-        "turn/completed",
-        0,
-        1,
-        json!({"turn": {"status": "failed", "error": error["error"]}}),
-    );
-    assert_eq!(
-        stream(&[
-            started(0, 1),
-            note("error", 0, 1, error.clone()),
-            note("error", 0, 1, error),
-            ended
-        ]),
-        [0, 0, 2, 2]
-    );
+    let error = json!({"message": "boom"});
+    let failed_turn = json!({"status": "failed", "error": error});
+    let records = [
+        started(0, 1),
+        note("error", 0, 1, json!({"error": error})),
+        note("error", 0, 1, json!({"error": error})),
+        note("turn/completed", 0, 1, json!({"turn": failed_turn})),
+    ];
+    assert_eq!(stream(&records), [0, 0, 2, 2]);
 }
 
+/// A line of a rollout.
 fn entry(kind: &str, payload: Value) -> Value {
     json!({"timestamp": iso(50), "type": kind, "payload": payload})
 }
@@ -159,24 +146,23 @@ fn header(thread: u64, more: Value) -> Value {
 }
 
 fn turn(turn: u64) -> Value {
-    entry(
-        "event_msg",
-        json!({"type": "task_started", "turn_id": id(turn)}),
-    )
+    let event = json!({"type": "task_started", "turn_id": id(turn)});
+    entry("event_msg", event)
 }
 
 fn record(response: &str, input: u64) -> Value {
-    entry(
-        "token_usage_record",
-        json!({"response_id": response, "model": "m", "usage": tokens(input), "thread_token_usage": tokens(9000)}),
-    )
+    let record = json!({
+        "response_id": response,
+        "model": "m",
+        "usage": tokens(input),
+        "thread_token_usage": tokens(9000),
+    });
+    entry("token_usage_record", record)
 }
 
 fn count(last: u64, total: u64) -> Value {
-    entry(
-        "event_msg",
-        json!({"type": "token_count", "info": {"last_token_usage": tokens(last), "total_token_usage": tokens(total)}}),
-    )
+    let info = json!({"last_token_usage": tokens(last), "total_token_usage": tokens(total)});
+    entry("event_msg", json!({"type": "token_count", "info": info}))
 }
 
 #[test]
@@ -210,86 +196,77 @@ fn a_fork_skips_the_turns_older_than_itself() {
 
 #[test]
 fn a_revert_continues_one_thread_and_its_reverted_turn_was_paid_for() {
-    let (first, second) = (
-        [
-            header(0, json!({})),
-            turn(1),
-            record("a", 100),
-            turn(2),
-            record("b", 200),
-        ],
-        [header(0, json!({})), turn(3), record("c", 400)],
-    );
+    let first = [
+        header(0, json!({})),
+        turn(1),
+        record("a", 100),
+        turn(2),
+        record("b", 200),
+    ];
+    let second = [header(0, json!({})), turn(3), record("c", 400)];
+
     let summary = Project::with(&[("1.jsonl", lines(&first)), ("2.jsonl", lines(&second))]).build();
-    assert_eq!(
-        each(&each(&summary["runs"], "totals"), "input_tokens"),
-        json!([700])
-    );
+    let totals = each(&summary["runs"], "totals");
+    assert_eq!(each(&totals, "input_tokens"), json!([700]));
 }
 
 #[test]
 fn a_thread_in_a_rollout_and_in_streams_counts_once() {
-    let rollout = (
-        "rollout.jsonl",
-        lines(&[header(0, json!({})), turn(1), record("a", 100)]),
-    );
-    let stream = (
-        "stream.jsonl",
-        lines(&[
-            started(0, 1),
-            usage(0, 1, 100, 100),
-            started(0, 2),
-            usage(0, 2, 50, 150),
-        ]),
-    );
-    assert_eq!(
-        counted(&[rollout, stream, ("exec.jsonl", exec(100))]),
-        [150, 15, 2, 0]
-    );
+    let rollout = [header(0, json!({})), turn(1), record("a", 100)];
+    let stream = [
+        started(0, 1),
+        usage(0, 1, 100, 100),
+        started(0, 2),
+        usage(0, 2, 50, 150),
+    ];
+    let files = [
+        ("rollout.jsonl", lines(&rollout)),
+        ("stream.jsonl", lines(&stream)),
+        ("exec.jsonl", exec(100)),
+    ];
+    assert_eq!(counted(&files), [150, 15, 2, 0]);
+}
+
+fn call(id: &str, name: &str, arguments: Value) -> Value {
+    let item = json!({
+        "type": "function_call",
+        "call_id": id,
+        "name": name,
+        "arguments": arguments.to_string(),
+    });
+    entry("response_item", item)
+}
+
+fn output(id: &str, text: &str) -> Value {
+    let item = json!({"type": "function_call_output", "call_id": id, "output": text});
+    entry("response_item", item)
 }
 
 #[test]
 fn scripts_and_polls_are_no_tool_calls() {
-    let call = |id: &str, name: &str, arguments: Value| {
-        entry(
-            "response_item",
-            json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string()}),
-        )
-    };
-    let output = |id: &str, text: &str| {
-        entry(
-            "response_item",
-            json!({"type": "function_call_output", "call_id": id, "output": text}),
-        )
-    };
-    let nested = entry(
-        "event_msg",
-        json!({"type": "item_completed", "item": {"type": "CommandExecution", "id": "exec-1", "command": ["sh", "-c", "ls"], "exit_code": 0}}),
-    );
+    let command = json!({
+        "type": "CommandExecution",
+        "id": "exec-1",
+        "command": ["sh", "-c", "ls"],
+        "exit_code": 0,
+    });
+    let completed = json!({"type": "item_completed", "item": command});
     let records = [
-        [
-            header(0, json!({})),
-            turn(1),
-            call("a", "exec", json!("script")),
-            nested,
-            output("a", "done"),
-        ]
-        .to_vec(),
-        [
-            call("b", "exec_command", json!({"cmd": "make"})),
-            output("b", "Process running with session ID 7\nOutput:\n"),
-        ]
-        .to_vec(),
-        [
-            call("c", "write_stdin", json!({"session_id": 7})),
-            output("c", "Process exited with code 2\nOutput:\nno"),
-        ]
-        .to_vec(),
+        header(0, json!({})),
+        turn(1),
+        // A script that runs one command.
+        call("a", "exec", json!("script")),
+        entry("event_msg", completed),
+        output("a", "done"),
+        // A command that fails only when it is polled.
+        call("b", "exec_command", json!({"cmd": "make"})),
+        output("b", "Process running with session ID 7\nOutput:\n"),
+        call("c", "write_stdin", json!({"session_id": 7})),
+        output("c", "Process exited with code 2\nOutput:\nno"),
     ];
-    assert_has(
-        &Project::with(&[("r.jsonl", lines(&records.concat()))]).build()["totals"],
-        json!({"tool_calls": 2, "failed_tool_calls": 1}),
-    );
+
+    let totals = &Project::with_file("r.jsonl", lines(&records)).build()["totals"];
+    assert_has(totals, json!({"tool_calls": 2, "failed_tool_calls": 1}));
 }
 
 fn exec(total: u64) -> String {
@@ -302,19 +279,17 @@ fn exec(total: u64) -> String {
 
 #[test]
 fn exec_reports_a_running_total_with_no_clock_and_no_price() {
-    let summary = Project::with(&[
+    let project = Project::with(&[
         ("a.jsonl", exec(300)),
         ("b.jsonl", exec(100)),
         ("copy.jsonl", exec(300)),
-    ])
-    .build();
-    assert_has(
-        &summary["totals"],
-        json!({"input_tokens": 300, "unpriced_calls": 2}),
-    );
-    assert_eq!(summary["runs"][0]["active_ms"], Value::Null);
-    assert_eq!(
-        each(&summary["runs"][0]["warnings"], "kind"),
-        json!(["no_clock", "usage_without_calls"])
-    );
+    ]);
+    let summary = project.build();
+    let expected = json!({"input_tokens": 300, "unpriced_calls": 2});
+    assert_has(&summary["totals"], expected);
+
+    let run = &summary["runs"][0];
+    assert_eq!(run["active_ms"], Value::Null);
+    let warnings = each(&run["warnings"], "kind");
+    assert_eq!(warnings, json!(["no_clock", "usage_without_calls"]));
 }

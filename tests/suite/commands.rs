@@ -2,6 +2,7 @@
 
 use std::process::Stdio;
 
+use regex::Regex;
 use serde_json::json;
 
 use crate::support::*;
@@ -19,11 +20,9 @@ fn flat_samples() -> Project {
 #[test]
 fn build_closes_with_runs_cost_problems_size_and_the_path() {
     let ran = flat_samples().run("build");
-    let line = regex::Regex::new(
-        r"^4 runs, \$0\.9065, 0 problems, \d+ kB in [\d.]+ m?s\. Open site.index\.html\n$",
-    )
-    .unwrap();
-    assert!(line.is_match(&ran.out) && ran.err.is_empty(), "{ran:?}");
+    let line = r"^4 runs, \$0\.9065, 0 problems, \d+ kB in [\d.]+ m?s\. Open site.index\.html\n$";
+    assert!(Regex::new(line).unwrap().is_match(&ran.out), "{ran:?}");
+    assert_eq!(ran.err, "");
 }
 
 #[test]
@@ -34,13 +33,9 @@ fn diff_leads_with_the_divergence_and_the_likely_cause() {
 #[test]
 fn diff_asks_which_run_is_meant() {
     let ran = flat_samples().run("diff traces traces/success.json");
-    assert!(
-        ran.code == 2
-            && ran
-                .err
-                .starts_with("error: traces has 4 runs; choose one:\n  'traces#"),
-        "{ran:?}"
-    );
+    let question = "error: traces has 4 runs; choose one:\n  'traces#";
+    assert_eq!(ran.code, 2, "{ran:?}");
+    assert!(ran.err.starts_with(question), "{ran:?}");
 }
 
 #[test]
@@ -48,40 +43,34 @@ fn diff_adds_its_pages_and_prunes_nothing() {
     let project = flat_samples();
     project.build();
     let before = project.site();
+
     project.write("other.json", steps("other", json!({}), &[bash("ls", "a")]));
     project.ok("diff traces/success.json other.json -o site");
     let after = project.site();
-    assert!(
-        before
-            .iter()
-            .all(|(name, bytes)| after[name] == *bytes || name == "tracesite-manifest.txt")
-    );
-    let added = |folder| {
-        after
-            .keys()
-            .filter(|name| name.starts_with(folder) && !before.contains_key(*name))
-            .count()
-    };
-    assert_eq!(["runs/", "diffs/"].map(added), [1, 1]);
+
+    for (name, bytes) in &before {
+        let is_unchanged = after[name] == *bytes;
+        assert!(is_unchanged || name == "tracesite-manifest.txt", "{name}");
+    }
+    for folder in ["runs/", "diffs/"] {
+        let pages = after.keys().filter(|name| name.starts_with(folder));
+        let added = pages.filter(|&name| !before.contains_key(name));
+        assert_eq!(added.count(), 1, "{folder}");
+    }
 }
 
 #[test]
 fn show_lists_the_event_types_of_a_log_that_it_cannot_map() {
-    let ran = Project::with(&[(
-        "t.jsonl",
-        lines(&[
-            json!({"type": "ping"}),
-            json!({"event": "pong"}),
-            json!({"type": "ping"}),
-        ]),
-    )])
-    .run("show");
+    let records = [
+        json!({"type": "ping"}),
+        json!({"event": "pong"}),
+        json!({"type": "ping"}),
+    ];
+    let ran = Project::with_file("t.jsonl", lines(&records)).run("show");
+    assert_eq!(ran.code, 2);
     assert_eq!(
-        (ran.code, ran.err.lines().next()),
-        (
-            2,
-            Some("skipped: t.jsonl: not a known format; event types: ping (2), pong (1)")
-        )
+        ran.err.lines().next(),
+        Some("skipped: t.jsonl: not a known format; event types: ping (2), pong (1)")
     );
 }
 
@@ -94,45 +83,41 @@ fn a_wrong_call_exits_with_2_and_says_what_is_wrong() {
         ("show --config none.toml", "none.toml"),
     ] {
         let ran = Project::new().run(arguments);
-        assert!(
-            ran.code == 2 && ran.out.is_empty() && ran.err.contains(hint),
-            "{ran:?}"
-        );
+        assert_eq!(ran.code, 2, "{ran:?}");
+        assert_eq!(ran.out, "");
+        assert!(ran.err.contains(hint), "{ran:?}");
     }
+}
+
+/// Whether `show` writes colours to a pipe with these environment variables set.
+fn has_colour(project: &Project, variables: &[&str]) -> bool {
+    let mut show = project.command("show");
+    for name in variables {
+        show.env(name, "1");
+    }
+    ran(&mut show).out.contains('\x1b')
 }
 
 #[test]
 fn colour_is_for_terminals_and_a_closed_pipe_is_no_error() {
-    let project = Project::with(&[(
-        "t.json",
-        steps("t", json!({}), &vec![bash("ls", "a"); 9000]),
-    )]);
-    let has_colour = |variables: &[&str]| {
-        ran(project
-            .command("show")
-            .envs(variables.iter().map(|name| (name, "1"))))
-        .out
-        .contains('\x1b')
-    };
-    assert_eq!(
-        [
-            &[][..],
-            &["CLICOLOR_FORCE"],
-            &["CLICOLOR_FORCE", "NO_COLOR"]
-        ]
-        .map(has_colour),
-        [false, true, false]
-    );
+    let calls = vec![bash("ls", "a"); 9000];
+    let project = Project::with_file("t.json", steps("t", json!({}), &calls));
+    assert!(!has_colour(&project, &[]));
+    assert!(has_colour(&project, &["CLICOLOR_FORCE"]));
+    assert!(!has_colour(&project, &["CLICOLOR_FORCE", "NO_COLOR"]));
+
     for arguments in ["show", "show --json", "completions zsh"] {
-        let mut show = project
+        let mut process = project
             .command(arguments)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
-        drop(show.stdout.take());
-        let ended = show.wait_with_output().unwrap();
-        assert_eq!((ended.status.code(), ended.stderr), (Some(0), Vec::new()));
+        drop(process.stdout.take());
+
+        let ended = process.wait_with_output().unwrap();
+        assert_eq!(ended.status.code(), Some(0));
+        assert_eq!(ended.stderr, b"");
     }
     assert!(project.ok("completions bash").contains("--baseline"));
 }

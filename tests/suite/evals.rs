@@ -5,24 +5,44 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn model(more: Value) -> Value {
-    let usage = json!({"input_tokens": 10, "input_tokens_cache_read": 90, "output_tokens": 5, "total_tokens": 105});
-    merged(
-        json!({"event": "model", "timestamp": iso(0), "completed": iso(10), "model": "m", "output": {"usage": usage}}),
-        more,
-    )
+    let usage = json!({
+        "input_tokens": 10,
+        "input_tokens_cache_read": 90,
+        "output_tokens": 5,
+        "total_tokens": 105,
+    });
+    let event = json!({
+        "event": "model",
+        "timestamp": iso(0),
+        "completed": iso(10),
+        "model": "m",
+        "output": {"usage": usage},
+    });
+    merged(event, more)
 }
 
+/// Its `model_usage` repeats the events' usage, so it must never be counted.
 fn inspect_sample(uuid: &str, events: &[Value], more: Value) -> Value {
-    let repeated = json!({"m": {"input_tokens": 999, "output_tokens": 999}});
-    merged(
-        json!({"id": 1, "epoch": 1, "uuid": uuid, "input": "go", "target": "", "model_usage": repeated, "events": events}),
-        more,
-    )
+    let sample = json!({
+        "id": 1,
+        "epoch": 1,
+        "uuid": uuid,
+        "input": "go",
+        "target": "",
+        "model_usage": {"m": {"input_tokens": 999, "output_tokens": 999}},
+        "events": events,
+    });
+    merged(sample, more)
 }
 
 fn log(samples: &[Value]) -> String {
-    json!({"version": 2, "eval": {"task": "t"}, "results": {"headline": {"scorer": "main"}}, "samples": samples})
-        .to_string()
+    let log = json!({
+        "version": 2,
+        "eval": {"task": "t"},
+        "results": {"headline": {"scorer": "main"}},
+        "samples": samples,
+    });
+    log.to_string()
 }
 
 fn of_events(events: &[Value]) -> [u64; 4] {
@@ -32,147 +52,131 @@ fn of_events(events: &[Value]) -> [u64; 4] {
 #[test]
 fn input_excludes_the_cache_unless_the_total_says_otherwise() {
     assert_eq!(of_events(&[model(json!({}))]), [100, 5, 1, 0]);
-    assert_eq!(
-        of_events(&[model(json!({"output": {"usage": {"input_tokens": 100}}}))]),
-        [100, 5, 1, 0]
-    );
+
+    let with_cache = model(json!({"output": {"usage": {"input_tokens": 100}}}));
+    assert_eq!(of_events(&[with_cache]), [100, 5, 1, 0]);
 }
 
 #[test]
 fn retries_are_requests_and_answers_from_the_local_cache_are_not() {
-    assert_eq!(
-        of_events(&[
-            model(json!({"retries": 2})),
-            model(json!({"cache": "read"}))
-        ]),
-        [100, 5, 3, 2]
-    );
+    let retried = model(json!({"retries": 2}));
+    let cached = model(json!({"cache": "read"}));
+    assert_eq!(of_events(&[retried, cached]), [100, 5, 3, 2]);
 }
 
 #[test]
 fn a_tool_with_a_span_and_an_event_is_one_call_with_its_attachment() {
-    let begin = json!({"event": "span_begin", "id": "s", "type": "tool", "name": "read", "timestamp": iso(0)});
-    let event = json!({"event": "tool", "function": "read", "arguments": {"path": "attachment://k"}, "timestamp": iso(0), "completed": iso(5)});
-    let sample = inspect_sample(
-        "u",
-        &[begin, event, model(json!({}))],
-        json!({"attachments": {"k": "a \"long\" name"}}),
-    );
-    let tools: Vec<_> = Project::with(&[("log.json", log(&[sample]))])
-        .spans()
-        .into_iter()
-        .filter(|span| span["kind"] == "tool")
-        .collect();
+    let begin = json!({
+        "event": "span_begin",
+        "id": "s",
+        "type": "tool",
+        "name": "read",
+        "timestamp": iso(0),
+    });
+    let event = json!({
+        "event": "tool",
+        "function": "read",
+        "arguments": {"path": "attachment://k"},
+        "timestamp": iso(0),
+        "completed": iso(5),
+    });
+    let attachments = json!({"attachments": {"k": "a \"long\" name"}});
+    let sample = inspect_sample("u", &[begin, event, model(json!({}))], attachments);
+
+    let mut tools = Project::with_file("log.json", log(&[sample])).spans();
+    tools.retain(|span| span["kind"] == "tool");
     assert_eq!(each(&json!(tools), "target"), json!(["a \"long\" name"]));
+}
+
+fn scored(uuid: &str, score: &str) -> Value {
+    let scores = json!({"scores": {"another": {"value": "C"}, "main": {"value": score}}});
+    inspect_sample(uuid, &[model(json!({}))], scores)
 }
 
 #[test]
 fn the_headline_scorer_judges_and_errors_and_nan_are_unscored() {
-    let scored = |uuid, value: Value| {
-        inspect_sample(
-            uuid,
-            &[model(json!({}))],
-            json!({"scores": {"another": {"value": "C"}, "main": {"value": value}}}),
-        )
-    };
-    let errored = inspect_sample(
-        "e",
-        &[model(json!({}))],
-        json!({"error": {"message": "boom"}}),
-    );
-    let text = log(&[
-        scored("c", json!("C")),
-        scored("p", json!("P")),
-        scored("n", json!("nan")),
-        errored,
-    ])
-    .replace("\"nan\"", "NaN");
-    let runs = Project::with(&[("log.json", text)]).build()["runs"].clone();
-    assert_eq!(
-        (each(&runs, "passed"), each(&runs, "score")),
-        (
-            json!([true, false, null, null]),
-            json!([1.0, 0.5, null, null])
-        )
-    );
+    let error = json!({"error": {"message": "boom"}});
+    let samples = [
+        scored("c", "C"),
+        scored("p", "P"),
+        scored("n", "nan"),
+        inspect_sample("e", &[model(json!({}))], error),
+    ];
+    let text = log(&samples).replace("\"nan\"", "NaN");
+
+    let runs = &Project::with_file("log.json", text).build()["runs"];
+    assert_eq!(each(runs, "passed"), json!([true, false, null, null]));
+    assert_eq!(each(runs, "score"), json!([1.0, 0.5, null, null]));
     assert_eq!(runs[0]["task"], "t/1");
 }
 
 #[test]
 fn an_interrupted_eval_archive_in_an_artifact_is_read_at_one_level() {
-    let (sample, project) = (
-        inspect_sample("u", &[model(json!({}))], json!({})).to_string(),
-        Project::new(),
-    );
+    let start = r#"{"eval":{"task":"t"}}"#;
+    let sample = inspect_sample("u", &[model(json!({}))], json!({})).to_string();
+    let journal_copy = sample.replace("\"u\"", "\"v\"");
     let members = [
-        ("_journal/start.json", r#"{"eval":{"task":"t"}}"#),
-        ("samples/1_epoch_1.json", &sample),
-        (
-            "_journal/summaries/1.json",
-            &sample.replace("\"u\"", "\"v\""),
-        ),
+        ("_journal/start.json", start.as_bytes()),
+        ("samples/1_epoch_1.json", sample.as_bytes()),
+        ("_journal/summaries/1.json", journal_copy.as_bytes()),
     ];
-    let eval = zip(
-        &members.map(|(name, text)| (name, text.as_bytes())),
-        zip::CompressionMethod::Zstd,
-    );
-    project.write(
-        "traces/artifact.zip",
-        zip(&[("logs/a.eval", &eval)], zip::CompressionMethod::Deflated),
-    );
-    let summary = project.build();
-    assert_eq!(
-        (
-            each(&summary["runs"], "task"),
-            &summary["totals"]["input_tokens"]
-        ),
-        (json!(["t/1"]), &json!(100))
-    );
+    let eval = zip(&members, zip::CompressionMethod::Zstd);
+    let artifact = zip(&[("logs/a.eval", &eval)], zip::CompressionMethod::Deflated);
+
+    let summary = Project::with_file("artifact.zip", artifact).build();
+    assert_eq!(each(&summary["runs"], "task"), json!(["t/1"]));
+    assert_eq!(summary["totals"]["input_tokens"], 100);
 }
 
 fn step(ms: u64, more: Value) -> Value {
-    merged(
-        json!({"source": "agent", "timestamp": iso(ms), "metrics": {"prompt_tokens": 100, "cached_tokens": 60, "completion_tokens": 10, "cost_usd": 0.25}}),
-        more,
-    )
+    let metrics = json!({
+        "prompt_tokens": 100,
+        "cached_tokens": 60,
+        "completion_tokens": 10,
+        "cost_usd": 0.25,
+    });
+    let step = json!({"source": "agent", "timestamp": iso(ms), "metrics": metrics});
+    merged(step, more)
 }
 
-fn trajectory(steps: &[Value]) -> Value {
-    let totals = json!({"total_prompt_tokens": 100, "total_completion_tokens": 10});
-    json!({"schema_version": "ATIF-v1.8", "session_id": "same", "agent": {"name": "a", "model_name": "claude-sonnet-4-5"}, "steps": steps, "final_metrics": totals})
+fn trajectory(steps: &[Value]) -> String {
+    let trajectory = json!({
+        "schema_version": "ATIF-v1.8",
+        "session_id": "same",
+        "agent": {"name": "a", "model_name": "claude-sonnet-4-5"},
+        "steps": steps,
+        "final_metrics": {"total_prompt_tokens": 100, "total_completion_tokens": 10},
+    });
+    trajectory.to_string()
 }
 
 fn trial() -> String {
-    let totals = json!({"n_input_tokens": 100, "n_output_tokens": 10, "cost_usd": 0.25});
-    json!({"task_name": "t", "trial_name": "t__1", "agent_result": totals, "verifier_result": {"rewards": {"reward": 1}}}).to_string()
+    let trial = json!({
+        "task_name": "t",
+        "trial_name": "t__1",
+        "agent_result": {"n_input_tokens": 100, "n_output_tokens": 10, "cost_usd": 0.25},
+        "verifier_result": {"rewards": {"reward": 1}},
+    });
+    trial.to_string()
 }
 
 #[test]
 fn a_trial_counts_once_at_its_reported_cost_wherever_its_files_are() {
-    let steps = trajectory(&[step(0, json!({}))]).to_string();
-    let native = sample("formats/codex/exec.jsonl");
+    let steps = trajectory(&[step(0, json!({}))]);
     let in_place = vec![
         ("t__1/result.json", trial()),
         ("t__1/agent/trajectory.json", steps.clone()),
-        ("t__1/agent/codex.txt", native),
+        ("t__1/agent/codex.txt", sample("formats/codex/exec.jsonl")),
     ];
-    for files in [
-        in_place,
-        vec![("a.json", steps), ("b.json", trial())],
-        vec![("t__1/result.json", trial())],
-    ] {
+    let moved = vec![("a.json", steps), ("b.json", trial())];
+    let result_alone = vec![("t__1/result.json", trial())];
+
+    for files in [in_place, moved, result_alone] {
         let summary = Project::with(&files).build();
-        assert_has(
-            &summary["totals"],
-            json!({"input_tokens": 100, "cost_usd": 0.25}),
-        );
-        assert_eq!(
-            (
-                each(&summary["runs"], "id"),
-                each(&summary["runs"], "passed")
-            ),
-            (json!(["t__1"]), json!([true]))
-        );
+        let expected = json!({"input_tokens": 100, "cost_usd": 0.25});
+        assert_has(&summary["totals"], expected);
+        assert_eq!(each(&summary["runs"], "id"), json!(["t__1"]));
+        assert_eq!(each(&summary["runs"], "passed"), json!([true]));
     }
 }
 
@@ -183,37 +187,36 @@ fn copied_context_and_steps_with_no_call_are_not_counted() {
         step(1, json!({"llm_call_count": 0})),
         step(2, json!({})),
     ];
-    assert_eq!(
-        counted(&[("t.json", trajectory(&steps).to_string())]),
-        [100, 10, 1, 0]
-    );
+    assert_eq!(counted(&[("t.json", trajectory(&steps))]), [100, 10, 1, 0]);
 }
 
 #[test]
 fn a_session_id_is_not_unique() {
-    assert_eq!(
-        counted(&[0, 5].map(|ms| (
-            if ms == 0 { "a.json" } else { "b.json" },
-            trajectory(&[step(ms, json!({}))]).to_string()
-        ))),
-        [200, 20, 2, 0]
-    );
+    let files = [
+        ("a.json", trajectory(&[step(0, json!({}))])),
+        ("b.json", trajectory(&[step(5, json!({}))])),
+    ];
+    assert_eq!(counted(&files), [200, 20, 2, 0]);
 }
 
 #[test]
 fn subagents_in_their_own_files_hang_under_their_call() {
-    let result = json!({"content": "no", "extra": {"tool_result_is_error": true}, "subagent_trajectory_ref": [{"trajectory_path": "sub.json"}]});
-    let calls = json!({"tool_calls": [{"tool_call_id": "c", "function_name": "delegate"}], "observation": {"results": [result]}});
+    let result = json!({
+        "content": "no",
+        "extra": {"tool_result_is_error": true},
+        "subagent_trajectory_ref": [{"trajectory_path": "sub.json"}],
+    });
+    let calls = json!({
+        "tool_calls": [{"tool_call_id": "c", "function_name": "delegate"}],
+        "observation": {"results": [result]},
+    });
     let project = Project::with(&[
-        ("main.json", trajectory(&[step(0, calls)]).to_string()),
-        ("sub.json", trajectory(&[step(5, json!({}))]).to_string()),
+        ("main.json", trajectory(&[step(0, calls)])),
+        ("sub.json", trajectory(&[step(5, json!({}))])),
     ]);
-    assert_eq!(
-        project.outline(),
-        ["session", " chat", " delegate", "  session", "   chat"]
-    );
-    assert_has(
-        &project.build()["totals"],
-        json!({"input_tokens": 200, "failed_tool_calls": 1}),
-    );
+
+    let outline = ["session", " chat", " delegate", "  session", "   chat"];
+    assert_eq!(project.outline(), outline);
+    let expected = json!({"input_tokens": 200, "failed_tool_calls": 1});
+    assert_has(&project.build()["totals"], expected);
 }

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn run(root: Value, calls: &[Value]) -> Value {
-    Project::with(&[("t.json", steps("t", root, calls))]).build()["runs"][0].clone()
+    let summary = Project::with_file("t.json", steps("t", root, calls)).build();
+    summary["runs"][0].clone()
 }
 
 fn rules(calls: &[Value]) -> Value {
@@ -13,94 +14,68 @@ fn rules(calls: &[Value]) -> Value {
 }
 
 fn refused(error: &str) -> Value {
-    erring(
-        json!({"gen_ai.operation.name": "chat", "gen_ai.request.model": "m"}),
-        error,
-    )
+    let request = json!({"gen_ai.operation.name": "chat", "gen_ai.request.model": "m"});
+    erring(request, error)
 }
 
 #[test]
 fn a_healthy_run_has_none() {
-    assert_eq!(
-        rules(&[
-            cached_chat(9000, 0),
-            bash("ls", "a"),
-            cached_chat(9500, 9000),
-            bash("ls", "a"),
-            cached_chat(9900, 9500)
-        ]),
-        json!([])
-    );
+    let calls = [
+        cached_chat(9000, 0),
+        bash("ls", "a"),
+        cached_chat(9500, 9000),
+        bash("ls", "a"),
+        cached_chat(9900, 9500),
+    ];
+    assert_eq!(rules(&calls), json!([]));
 }
 
 #[test]
 fn authentication_failed_before_any_work() {
-    assert_eq!(
-        rules(&[refused("AuthenticationError")]),
-        json!(["authentication_failed"])
-    );
-    assert_eq!(
-        rules(&[chat(1, 1), refused("AuthenticationError")]),
-        json!([])
-    );
+    let at_once = [refused("AuthenticationError")];
+    assert_eq!(rules(&at_once), json!(["authentication_failed"]));
+
+    let later = [chat(1, 1), refused("AuthenticationError")];
+    assert_eq!(rules(&later), json!([]));
 }
 
 #[test]
 fn a_stream_that_had_begun_broke_off() {
-    assert_eq!(
-        rules(&[merged(
-            refused("TRANSPORT"),
-            json!({"gen_ai.response.time_to_first_chunk": 0.05})
-        )]),
-        json!(["broken_stream"])
-    );
+    let begun = json!({"gen_ai.response.time_to_first_chunk": 0.05});
+    let call = merged(refused("TRANSPORT"), begun);
+    assert_eq!(rules(&[call]), json!(["broken_stream"]));
 }
 
 #[test]
 fn an_answer_was_cut_by_the_length_limit() {
-    assert_eq!(
-        rules(&[merged(
-            chat(1, 1),
-            json!({"gen_ai.response.finish_reasons": ["length"]})
-        )]),
-        json!(["length_cut"])
-    );
+    let cut = json!({"gen_ai.response.finish_reasons": ["length"]});
+    assert_eq!(rules(&[merged(chat(1, 1), cut)]), json!(["length_cut"]));
 }
 
 #[test]
 fn retries_name_their_codes_and_the_time_they_cost() {
-    let findings = run(
-        json!({}),
-        &[refused("429"), refused("429"), refused("500"), chat(1, 1)],
-    )["findings"]
-        .clone();
-    assert_eq!(
-        findings,
-        json!([{"rule": "retries", "span_id": "s1", "evidence": "3 retries (`429` ×2, `500` ×1), costing 300 ms."}])
-    );
+    let calls = [refused("429"), refused("429"), refused("500"), chat(1, 1)];
+    let finding = json!({
+        "rule": "retries",
+        "span_id": "s1",
+        "evidence": "3 retries (`429` ×2, `500` ×1), costing 300 ms.",
+    });
+    assert_eq!(run(json!({}), &calls)["findings"], json!([finding]));
 }
 
 #[test]
 fn many_steps_with_few_tokens_each() {
-    assert_eq!(
-        (
-            rules(&vec![chat(100, 12); 30]),
-            rules(&vec![chat(100, 300); 30])
-        ),
-        (json!(["step_explosion"]), json!([]))
-    );
+    assert_eq!(rules(&vec![chat(100, 12); 30]), json!(["step_explosion"]));
+    assert_eq!(rules(&vec![chat(100, 300); 30]), json!([]));
 }
 
 #[test]
 fn the_same_call_with_the_same_result_is_a_loop_and_polling_is_not() {
-    assert_eq!(
-        rules(&["a", "b", "a", "b", "a", "b", "a"].map(|command| bash(command, "same"))),
-        json!(["loop"])
-    );
-    assert_eq!(
-        rules(&["10%", "40%", "70%", "100%"].map(|progress| bash("status", progress))),
-        json!([])
-    );
+    let looping = ["a", "b", "a", "b", "a", "b", "a"].map(|command| bash(command, "same"));
+    assert_eq!(rules(&looping), json!(["loop"]));
+
+    let polling = ["10%", "40%", "70%", "100%"].map(|progress| bash("status", progress));
+    assert_eq!(rules(&polling), json!([]));
 }
 
 #[test]
@@ -109,36 +84,29 @@ fn tools_took_most_of_the_time() {
         span("root", "", [0, 10_000], json!({})),
         span("slow", "root", [0, 9000], bash("make", "")),
     ];
-    assert_has(
-        &Project::with(&[("t.json", trace("t", &spans))]).build()["runs"][0]["findings"][0],
-        json!({"rule": "tool_bound", "span_id": "slow"}),
-    );
+    let summary = Project::with_file("t.json", trace("t", &spans)).build();
+    let finding = &summary["runs"][0]["findings"][0];
+    assert_has(finding, json!({"rule": "tool_bound", "span_id": "slow"}));
 }
 
 #[test]
 fn the_cache_was_lost_but_not_by_compaction() {
-    assert_eq!(
-        rules(&[cached_chat(9000, 8000), cached_chat(9500, 0)]),
-        json!(["cache_lost"])
-    );
-    assert_eq!(
-        rules(&[cached_chat(9000, 8000), cached_chat(3000, 0)]),
-        json!([])
-    );
+    let lost = [cached_chat(9000, 8000), cached_chat(9500, 0)];
+    assert_eq!(rules(&lost), json!(["cache_lost"]));
+
+    let compacted = [cached_chat(9000, 8000), cached_chat(3000, 0)];
+    assert_eq!(rules(&compacted), json!([]));
 }
 
 #[test]
 fn a_failed_run_says_which_side() {
-    let side = |calls: &[Value]| run(judged("t", false), calls)["failure"]["side"].clone();
-    assert_eq!(
-        [
-            side(&[erring(bash("x", ""), "timeout"), chat(1, 1)]),
-            side(&[bash("x", ""), refused("500")])
-        ],
-        ["tool", "model"]
-    );
-    assert_eq!(
-        run(judged("t", true), &[erring(bash("x", ""), "timeout")])["failure"],
-        Value::Null
-    );
+    let timed_out = erring(bash("x", ""), "timeout");
+    let by_tool = run(judged("t", false), &[timed_out.clone(), chat(1, 1)]);
+    assert_eq!(by_tool["failure"]["side"], "tool");
+
+    let by_model = run(judged("t", false), &[bash("x", ""), refused("500")]);
+    assert_eq!(by_model["failure"]["side"], "model");
+
+    let passed = run(judged("t", true), &[timed_out]);
+    assert_eq!(passed["failure"], Value::Null);
 }

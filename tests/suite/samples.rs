@@ -1,29 +1,28 @@
 //! What `show` makes of each producer's sample.
 
-use crate::support::{Project, SAMPLES, ran};
+use crate::support::{Project, SAMPLES, assert_succeeds, ran};
+
+const MODELS: &[&str] = &[
+    "claude-sonnet-4-5",
+    "claude-haiku-4-5",
+    "gpt-5.5",
+    "gpt-5-mini",
+    "deepseek-v4-flash",
+];
 
 /// Every model gets a price here, so that an update of the price list changes no snapshot.
 fn shown(sample: &str) -> String {
+    let mut config = String::new();
+    for model in MODELS {
+        config += &format!("[prices.\"{model}\"]\ninput = 2\ncache_read = 0.2\noutput = 10\n");
+    }
     let project = Project::new();
-    let models = [
-        "claude-sonnet-4-5",
-        "claude-haiku-4-5",
-        "gpt-5.5",
-        "gpt-5-mini",
-        "deepseek-v4-flash",
-    ];
-    project.write(
-        "tracesite.toml",
-        models
-            .map(|model| {
-                format!("[prices.\"{model}\"]\ninput = 2\ncache_read = 0.2\noutput = 10\n")
-            })
-            .concat(),
-    );
-    let shown = ran(project
-        .command("show")
-        .arg(format!("{SAMPLES}/formats/{sample}")));
-    assert_eq!((shown.code, &*shown.err), (0, ""));
+    project.write("tracesite.toml", config);
+
+    let path = format!("{SAMPLES}/formats/{sample}");
+    let shown = ran(project.command("show").arg(path));
+    assert_eq!(shown.err, "");
+    assert_eq!(shown.code, 0);
     shown.out
 }
 
@@ -54,6 +53,7 @@ snapshots! {
 
 #[test]
 fn messages_reach_the_site_once_in_every_dialect() {
+    let first_answer = "I will start with the module that holds this rule.";
     for sample in [
         "genai.pb",
         "openinference.json",
@@ -62,14 +62,9 @@ fn messages_reach_the_site_once_in_every_dialect() {
         "vercel-ai.json",
     ] {
         let project = Project::new();
-        assert_eq!(
-            ran(project
-                .command("build")
-                .arg(format!("{SAMPLES}/formats/otlp/{sample}")))
-            .code,
-            0
-        );
-        let first_answer = "I will start with the module that holds this rule.";
+        let path = format!("{SAMPLES}/formats/otlp/{sample}");
+        assert_succeeds(project.command("build").arg(path));
+
         let text = project.all_text("site");
         let parts = text.split('\0').collect::<Vec<_>>();
         let stored = parts

@@ -2,18 +2,28 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Read;
+use std::io::{Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::read::ZlibDecoder;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
+use walkdir::WalkDir;
+use zip::write::SimpleFileOptions;
 
 pub const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/samples");
 pub const BINARY: &str = env!("CARGO_BIN_EXE_tracesite");
 /// One dollar for a thousand uncached input tokens.
-pub const PRICES: &str = "[prices.m]\ninput = 1000\ncache_read = 100\ncache_write = 1250\ncache_write_1h = 2000\noutput = 5000\n";
+pub const PRICES: &str = "\
+[prices.m]
+input = 1000
+cache_read = 100
+cache_write = 1250
+cache_write_1h = 2000
+output = 5000
+";
 
 pub struct Project(tempfile::TempDir);
 
@@ -26,12 +36,17 @@ pub struct Ran {
 
 pub fn ran(command: &mut Command) -> Ran {
     let output = command.output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Ran {
         code: output.status.code().unwrap_or(-1),
-        out,
-        err,
+        out: String::from_utf8(output.stdout).unwrap(),
+        err: String::from_utf8(output.stderr).unwrap(),
     }
+}
+
+#[track_caller]
+pub fn assert_succeeds(command: &mut Command) {
+    let ran = ran(command);
+    assert_eq!(ran.code, 0, "{ran:?}");
 }
 
 pub fn seeded(cases: u32) -> Config {
@@ -51,9 +66,16 @@ impl Project {
     /// A project with these files in `traces/`.
     pub fn with(files: &[(&str, String)]) -> Self {
         let project = Self::new();
-        files
-            .iter()
-            .for_each(|(name, content)| project.write(&format!("traces/{name}"), content));
+        for (name, content) in files {
+            project.write(&format!("traces/{name}"), content);
+        }
+        project
+    }
+
+    /// A project with one file in `traces/`.
+    pub fn with_file(name: &str, content: impl AsRef<[u8]>) -> Self {
+        let project = Self::new();
+        project.write(&format!("traces/{name}"), content);
         project
     }
 
@@ -71,9 +93,9 @@ impl Project {
     }
 
     pub fn copy_samples(&self, from: &str, to: &str) {
-        files(&Path::new(SAMPLES).join(from))
-            .iter()
-            .for_each(|(name, bytes)| self.write(&format!("{to}/{name}"), bytes));
+        for (name, bytes) in files(&Path::new(SAMPLES).join(from)) {
+            self.write(&format!("{to}/{name}"), bytes);
+        }
     }
 
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
@@ -81,8 +103,9 @@ impl Project {
         command
             .current_dir(self.0.path())
             .env("TRACESITE_CACHE", self.path("cache"))
-            .env("HOME", self.0.path());
-        command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+            .env("HOME", self.0.path())
+            .env_remove("CLICOLOR_FORCE")
+            .env_remove("NO_COLOR");
         command
     }
 
@@ -123,23 +146,23 @@ impl Project {
 
     /// The spans of the first run.
     pub fn spans(&self) -> Vec<Value> {
-        self.json("show --json")["runs"][0]["spans"]
-            .as_array()
-            .unwrap()
-            .clone()
+        let shown = self.json("show --json");
+        shown["runs"][0]["spans"].as_array().unwrap().clone()
     }
 
     /// Each span of the first run as its name, indented by its depth.
     pub fn outline(&self) -> Vec<String> {
         let mut depths = BTreeMap::new();
-        let line = |span: &Value| {
-            let depth = depths
-                .get(&span["parent_span_id"].to_string())
-                .map_or(0, |depth| depth + 1);
+        let mut outline = Vec::new();
+        for span in self.spans() {
+            let depth = match depths.get(&span["parent_span_id"].to_string()) {
+                Some(parent_depth) => parent_depth + 1,
+                None => 0,
+            };
             depths.insert(span["span_id"].to_string(), depth);
-            format!("{}{}", " ".repeat(depth), span["name"].as_str().unwrap())
-        };
-        self.spans().iter().map(line).collect()
+            outline.push(" ".repeat(depth) + span["name"].as_str().unwrap());
+        }
+        outline
     }
 
     pub fn site(&self) -> BTreeMap<String, Vec<u8>> {
@@ -148,53 +171,65 @@ impl Project {
 
     /// Everything in a folder as one text, with the chunks decoded.
     pub fn all_text(&self, folder: &str) -> String {
-        let decoded = |(name, bytes): (String, Vec<u8>)| {
-            let mut text = String::from_utf8_lossy(&bytes).into_owned();
+        let mut all = String::new();
+        for (name, bytes) in files(&self.path(folder)) {
+            let text = String::from_utf8_lossy(&bytes);
+            all.push_str(&name);
+            all.push_str(&text);
             if name.starts_with("data/") || name.starts_with("related/") {
-                let packed = BASE64_STANDARD
-                    .decode(text.split('"').nth(3).unwrap())
-                    .unwrap();
-                flate2::read::ZlibDecoder::new(&*packed)
-                    .read_to_string(&mut text)
-                    .unwrap();
+                all.push_str(&decode_chunk(&text));
             }
-            name + &text
-        };
-        files(&self.path(folder)).into_iter().map(decoded).collect()
+        }
+        all
     }
 }
 
+/// A chunk is a script whose second string is zlib in base64.
+fn decode_chunk(script: &str) -> String {
+    let encoded = script.split('"').nth(3).unwrap();
+    let packed = BASE64_STANDARD.decode(encoded).unwrap();
+    let mut text = String::new();
+    let mut decoder = ZlibDecoder::new(packed.as_slice());
+    decoder.read_to_string(&mut text).unwrap();
+    text
+}
+
+/// The content of each file below a folder, by its relative path.
 pub fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
-    let entries = walkdir::WalkDir::new(folder)
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.file_type().is_file());
-    let name = |path: &Path| {
-        path.strip_prefix(folder)
-            .unwrap()
-            .to_str()
-            .unwrap()
-            .replace('\\', "/")
-    };
-    entries
-        .map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap()))
-        .collect()
+    let mut files = BTreeMap::new();
+    for entry in WalkDir::new(folder).into_iter().flatten() {
+        if entry.file_type().is_file() {
+            let relative = entry.path().strip_prefix(folder).unwrap();
+            let name = relative.to_str().unwrap().replace('\\', "/");
+            files.insert(name, fs::read(entry.path()).unwrap());
+        }
+    }
+    files
 }
 
 pub fn sample(name: &str) -> String {
     fs::read_to_string(format!("{SAMPLES}/{name}")).unwrap()
 }
 
+/// The samples of every format.
+pub fn format_samples() -> BTreeMap<String, Vec<u8>> {
+    files(&Path::new(SAMPLES).join("formats"))
+}
+
+pub fn utf16(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+pub fn zstd(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    zstd::encode_all(bytes.as_ref(), 1).unwrap()
+}
+
 pub fn zip(members: &[(&str, &[u8])], method: zip::CompressionMethod) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default().compression_method(method);
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in members {
-        archive
-            .start_file(
-                *name,
-                zip::write::SimpleFileOptions::default().compression_method(method),
-            )
-            .unwrap();
-        std::io::Write::write_all(&mut archive, bytes).unwrap();
+        archive.start_file(*name, options).unwrap();
+        archive.write_all(bytes).unwrap();
     }
     archive.finish().unwrap().into_inner()
 }
@@ -207,9 +242,9 @@ pub fn lines(records: &[Value]) -> String {
 pub fn merged(mut base: Value, more: Value) -> Value {
     match more {
         Value::Object(fields) if base.is_object() => {
-            fields
-                .into_iter()
-                .for_each(|(key, value)| base[&key] = merged(base[&key].take(), value));
+            for (key, value) in fields {
+                base[&key] = merged(base[&key].take(), value);
+            }
             base
         }
         other => other,
@@ -224,11 +259,8 @@ pub fn assert_has(actual: &Value, expected: Value) {
 
 /// One field of each item of a list.
 pub fn each(list: &Value, field: &str) -> Value {
-    list.as_array()
-        .unwrap()
-        .iter()
-        .map(|item| item[field].clone())
-        .collect()
+    let items = list.as_array().unwrap();
+    items.iter().map(|item| item[field].clone()).collect()
 }
 
 /// The input tokens, output tokens, model calls and failed model calls of these files.
@@ -236,28 +268,34 @@ pub fn each(list: &Value, field: &str) -> Value {
 pub fn counted(files: &[(&str, String)]) -> [u64; 4] {
     let summary = Project::with(files).build();
     assert_eq!(summary["problems"], json!([]));
+
+    let totals = &summary["totals"];
     [
-        "input_tokens",
-        "output_tokens",
-        "model_calls",
-        "failed_model_calls",
+        totals["input_tokens"].as_u64().unwrap(),
+        totals["output_tokens"].as_u64().unwrap(),
+        totals["model_calls"].as_u64().unwrap(),
+        totals["failed_model_calls"].as_u64().unwrap(),
     ]
-    .map(|name| summary["totals"][name].as_u64().unwrap())
 }
 
 pub const EPOCH_MS: u64 = 1_796_000_000_000;
 
 /// RFC 3339 for this many milliseconds into a test's time.
 pub fn iso(ms: u64) -> String {
-    jiff::Timestamp::from_millisecond((EPOCH_MS + ms) as i64)
-        .unwrap()
-        .to_string()
+    let time = jiff::Timestamp::from_millisecond((EPOCH_MS + ms) as i64);
+    time.unwrap().to_string()
 }
 
 /// A flat span. The times are milliseconds.
 pub fn span(id: &str, parent: &str, [start, end]: [u64; 2], attributes: Value) -> Value {
-    let [start, end] = [start, end].map(|ms| (EPOCH_MS + ms) * 1_000_000);
-    json!({"span_id": id, "parent_span_id": parent, "name": id, "start_time_unix_nano": start, "end_time_unix_nano": end, "attributes": attributes})
+    json!({
+        "span_id": id,
+        "parent_span_id": parent,
+        "name": id,
+        "start_time_unix_nano": (EPOCH_MS + start) * 1_000_000,
+        "end_time_unix_nano": (EPOCH_MS + end) * 1_000_000,
+        "attributes": attributes,
+    })
 }
 
 pub fn failed(span: Value) -> Value {
@@ -270,25 +308,31 @@ pub fn trace(id: &str, spans: &[Value]) -> String {
 
 /// The attributes of a call to the model `m`.
 pub fn chat(input: u64, output: u64) -> Value {
-    json!({"gen_ai.operation.name": "chat", "gen_ai.request.model": "m", "gen_ai.usage.input_tokens": input, "gen_ai.usage.output_tokens": output})
+    json!({
+        "gen_ai.operation.name": "chat",
+        "gen_ai.request.model": "m",
+        "gen_ai.usage.input_tokens": input,
+        "gen_ai.usage.output_tokens": output,
+    })
 }
 
 pub fn cached_chat(input: u64, cached: u64) -> Value {
-    merged(
-        chat(input, 10),
-        json!({"gen_ai.usage.cache_read.input_tokens": cached}),
-    )
+    let cache = json!({"gen_ai.usage.cache_read.input_tokens": cached});
+    merged(chat(input, 10), cache)
 }
 
 pub fn reply(text: &str) -> Value {
-    merged(
-        chat(100, 10),
-        json!({"gen_ai.output.messages": json!([{"role": "assistant", "content": text}]).to_string()}),
-    )
+    let messages = json!([{"role": "assistant", "content": text}]).to_string();
+    merged(chat(100, 10), json!({"gen_ai.output.messages": messages}))
 }
 
 pub fn tool(name: &str, arguments: Value, result: &str) -> Value {
-    json!({"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name, "gen_ai.tool.call.arguments": arguments.to_string(), "gen_ai.tool.call.result": result})
+    json!({
+        "gen_ai.operation.name": "execute_tool",
+        "gen_ai.tool.name": name,
+        "gen_ai.tool.call.arguments": arguments.to_string(),
+        "gen_ai.tool.call.result": result,
+    })
 }
 
 pub fn bash(command: &str, result: &str) -> Value {
@@ -300,28 +344,21 @@ pub fn erring(attributes: Value, error: &str) -> Value {
     merged(attributes, json!({"error.type": error}))
 }
 
-/// A run with these steps, `s1`, `s2` and so on, a tenth of a second each, under a root with these attributes.
+/// A run with these steps, `s1`, `s2` and so on, a tenth of a second each, under a root with these
+/// attributes.
 pub fn steps(id: &str, root: Value, steps: &[Value]) -> String {
-    let step = |(number, attributes): (u64, &Value)| {
-        let step = span(
-            &format!("s{number}"),
-            "root",
-            [number * 100, number * 100 + 100],
-            attributes.clone(),
-        );
+    let end = steps.len() as u64 * 100 + 100;
+    let mut spans = vec![span("root", "", [0, end], root)];
+    for (number, attributes) in (1..).zip(steps) {
+        let times = [number * 100, number * 100 + 100];
+        let step = span(&format!("s{number}"), "root", times, attributes.clone());
         if attributes["error.type"].is_null() {
-            step
+            spans.push(step);
         } else {
-            failed(step)
+            spans.push(failed(step));
         }
-    };
-    let root = span("root", "", [0, steps.len() as u64 * 100 + 100], root);
-    trace(
-        id,
-        &std::iter::once(root)
-            .chain((1..).zip(steps).map(step))
-            .collect::<Vec<_>>(),
-    )
+    }
+    trace(id, &spans)
 }
 
 pub fn judged(task: &str, passed: bool) -> Value {

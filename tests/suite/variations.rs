@@ -1,50 +1,27 @@
 //! A file as people really save it gives the same result as a clean one.
 
-use std::collections::BTreeMap;
 use std::io::Write;
 
-use serde_json::{Value, json};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde_json::{Deserializer, Value, json};
 
 use crate::support::*;
 
-/// Each sample that is text, by name.
-fn texts() -> BTreeMap<String, String> {
-    let text = |(name, bytes): (String, Vec<u8>)| {
-        let bytes = if name.ends_with(".zstd") {
-            zstd::decode_all(&*bytes).unwrap()
-        } else {
-            bytes
-        };
-        Some((
-            name,
-            String::from_utf8(bytes)
-                .ok()
-                .filter(|text| text.starts_with('{'))?,
-        ))
-    };
-    files(format!("{SAMPLES}/formats").as_ref())
-        .into_iter()
-        .filter_map(text)
-        .collect()
-}
-
-/// All that `show` says about the samples after each has been changed.
-fn shown(change: impl Fn(&str) -> Vec<u8>) -> Value {
+/// All that `show` says about the JSON samples after each has been changed.
+fn shown<T: AsRef<[u8]>>(change: impl Fn(&str) -> T) -> Value {
     let project = Project::new();
-    texts()
-        .iter()
-        .for_each(|(name, text)| project.write(&format!("traces/{name}"), change(text)));
-    project.json("show --json")
-}
-
-fn rewritten(write: impl Fn(Value) -> String) -> impl Fn(&str) -> Vec<u8> {
-    move |text| {
-        serde_json::Deserializer::from_str(text)
-            .into_iter()
-            .map(|record| write(record.unwrap()) + "\n")
-            .collect::<String>()
-            .into()
+    for (name, mut bytes) in format_samples() {
+        if name.ends_with(".zstd") {
+            bytes = zstd::decode_all(bytes.as_slice()).unwrap();
+        }
+        if let Ok(text) = String::from_utf8(bytes)
+            && text.starts_with('{')
+        {
+            project.write(&format!("traces/{name}"), change(&text));
+        }
     }
+    project.json("show --json")
 }
 
 fn with_quoted_numbers(value: Value) -> Value {
@@ -59,151 +36,118 @@ fn with_quoted_numbers(value: Value) -> Value {
     }
 }
 
+fn records(text: &str) -> Vec<Value> {
+    let records = Deserializer::from_str(text).into_iter();
+    records.map(Result::unwrap).collect()
+}
+
+/// The same after each record has been parsed, and written in another way.
+fn shown_rewritten(write: impl Fn(Value) -> String) -> Value {
+    shown(|text| {
+        let lines = records(text).into_iter().map(|record| write(record) + "\n");
+        lines.collect::<String>()
+    })
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
 fn with_keys_reversed(value: Value) -> String {
     match value {
-        Value::Array(items) => format!(
-            "[{}]",
-            items
-                .into_iter()
-                .map(with_keys_reversed)
-                .collect::<Vec<_>>()
-                .join(",")
-        ),
-        Value::Object(fields) => format!(
-            "{{{}}}",
-            fields
-                .into_iter()
-                .rev()
-                .map(|(key, value)| format!("{}:{}", json!(key), with_keys_reversed(value)))
-                .collect::<Vec<_>>()
-                .join(",")
-        ),
+        Value::Array(items) => {
+            let items: Vec<_> = items.into_iter().map(with_keys_reversed).collect();
+            format!("[{}]", items.join(","))
+        }
+        Value::Object(fields) => {
+            let mut pairs = Vec::new();
+            for (key, value) in fields.into_iter().rev() {
+                pairs.push(format!("{}:{}", json!(key), with_keys_reversed(value)));
+            }
+            format!("{{{}}}", pairs.join(","))
+        }
         other => other.to_string(),
     }
 }
 
 #[test]
 fn encodings_and_layouts_change_nothing() {
-    let clean = shown(|text| text.into());
-    assert_eq!(clean["runs"].as_array().unwrap().len(), 17);
-    let utf16 = |text: &str| {
-        format!("\u{feff}{text}")
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect()
-    };
-    let gzip = |text: &str| {
-        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
-        encoder
-            .write_all(text.as_bytes())
-            .and_then(|()| encoder.finish())
-            .unwrap()
-    };
-    let changed = [
-        ("BOM", shown(|text| format!("\u{feff}{text}").into())),
-        ("UTF-16", shown(utf16)),
+    let clean = shown(str::to_owned);
+    let clean_runs = clean["runs"].as_array().unwrap();
+    assert_eq!(clean_runs.len(), 17);
+
+    let variations = [
+        ("BOM", shown(|text| format!("\u{feff}{text}"))),
+        ("UTF-16", shown(|text| utf16(&format!("\u{feff}{text}")))),
         (
             "CRLF, blank lines",
-            shown(|text| format!("\r\n{}", text.replace('\n', "\r\n \r\n")).into()),
+            shown(|text| format!("\r\n{}", text.replace('\n', "\r\n \r\n"))),
         ),
-        ("no last line break", shown(|text| text.trim_end().into())),
+        (
+            "no last line break",
+            shown(|text| text.trim_end().to_owned()),
+        ),
         (
             "indented, keys sorted",
-            shown(rewritten(|record| format!("{record:#}"))),
+            shown_rewritten(|record| format!("{record:#}")),
         ),
-        ("keys reversed", shown(rewritten(with_keys_reversed))),
+        ("keys reversed", shown_rewritten(with_keys_reversed)),
         (
             "numbers as strings",
-            shown(rewritten(|record| with_quoted_numbers(record).to_string())),
+            shown_rewritten(|record| with_quoted_numbers(record).to_string()),
         ),
-        (
-            "an array",
-            shown(|text| {
-                serde_json::Deserializer::from_str(text)
-                    .into_iter::<Value>()
-                    .flatten()
-                    .collect::<Value>()
-                    .to_string()
-                    .into()
-            }),
-        ),
+        ("an array", shown(|text| json!(records(text)).to_string())),
         ("gzip", shown(gzip)),
-        (
-            "zstd",
-            shown(|text| zstd::encode_all(text.as_bytes(), 1).unwrap()),
-        ),
+        ("zstd", shown(|text| zstd(text))),
     ];
-    for (name, changed) in changed {
-        assert_eq!(
-            changed["runs"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .zip(clean["runs"].as_array().unwrap())
-                .find(|(a, b)| a != b),
-            None,
-            "{name}"
-        );
-        assert_eq!(
-            (&changed["totals"], &changed["problems"]),
-            (&clean["totals"], &json!([])),
-            "{name}"
-        );
+    for (name, changed) in variations {
+        let runs = changed["runs"].as_array().unwrap();
+        for (run, clean_run) in runs.iter().zip(clean_runs) {
+            assert_eq!(run, clean_run, "{name}");
+        }
+        assert_eq!(changed["totals"], clean["totals"], "{name}");
+        assert_eq!(changed["problems"], json!([]), "{name}");
     }
 }
 
 #[test]
 fn totals_survive_renaming_reordering_duplicating_and_zipping() {
-    let samples = files(format!("{SAMPLES}/formats").as_ref());
-    let totals = |place: &dyn Fn(&Project)| {
-        let project = Project::new();
-        place(&project);
-        project.build()["totals"].clone()
-    };
-    let plain = totals(&|project| project.copy_samples("formats", "traces"));
-    let renamed = |project: &Project| {
-        samples
-            .values()
-            .rev()
-            .enumerate()
-            .for_each(|(n, bytes)| project.write(&format!("traces/日志 {n}.DATA"), bytes))
-    };
-    assert_eq!(totals(&renamed), plain);
-    assert_eq!(
-        totals(&|project| ["traces/a", "traces/b"]
-            .iter()
-            .for_each(|to| project.copy_samples("formats", to))),
-        plain
-    );
+    let plain = Project::new();
+    plain.copy_samples("formats", "traces");
+    let totals = &plain.build()["totals"];
+
+    let samples = format_samples();
+    let renamed = Project::new();
+    for (n, bytes) in samples.values().rev().enumerate() {
+        renamed.write(&format!("traces/日志 {n}.DATA"), bytes);
+    }
+    assert_eq!(&renamed.build()["totals"], totals);
+
+    let duplicated = Project::new();
+    duplicated.copy_samples("formats", "traces/a");
+    duplicated.copy_samples("formats", "traces/b");
+    assert_eq!(&duplicated.build()["totals"], totals);
+
     let members: Vec<_> = samples
         .iter()
-        .map(|(name, bytes)| (&**name, &**bytes))
+        .map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
         .collect();
-    assert_eq!(
-        totals(&|project| project.write(
-            "traces/all.ZIP",
-            zip(&members, zip::CompressionMethod::Deflated)
-        )),
-        plain
-    );
+    let zipped = Project::with_file("all.ZIP", zip(&members, zip::CompressionMethod::Deflated));
+    assert_eq!(&zipped.build()["totals"], totals);
 }
 
 #[test]
 fn the_config_may_be_saved_any_way_and_a_typo_is_named() {
-    let project = Project::with(&[("t.json", steps("t", json!({}), &[chat(1000, 0)]))]);
+    let project = Project::with_file("t.json", steps("t", json!({}), &[chat(1000, 0)]));
     let config = "\u{feff}\r\n  [prices.M]\r\n  output = 0\r\n  input = \"1000\"\r\n";
-    for bytes in [
-        config.as_bytes().to_vec(),
-        config.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-    ] {
+    for bytes in [config.as_bytes(), &utf16(config)] {
         project.write("tracesite.toml", bytes);
         assert_eq!(project.build()["totals"]["cost_usd"], 1.0);
     }
+
     project.write("tracesite.toml", "[prices.m]\ninput = 1\nouptut = 2");
-    assert!(
-        project
-            .run("build")
-            .err
-            .starts_with("error: tracesite.toml: line 3: unknown field `ouptut`")
-    );
+    let error = project.run("build").err;
+    assert!(error.starts_with("error: tracesite.toml: line 3: unknown field `ouptut`"));
 }

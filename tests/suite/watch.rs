@@ -9,42 +9,57 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-struct Watch<'a>(Child, &'a Project);
+/// A running `tracesite watch`, with its stderr in `errors.txt`.
+struct Watch<'a> {
+    process: Child,
+    project: &'a Project,
+}
 
 impl<'a> Watch<'a> {
     fn start(project: &'a Project, arguments: &str) -> Self {
         let errors = fs::File::create(project.path("errors.txt")).unwrap();
-        Self(
-            project
-                .command(arguments)
-                .stdout(Stdio::null())
-                .stderr(errors)
-                .spawn()
-                .unwrap(),
-            project,
-        )
+        let process = project
+            .command(arguments)
+            .stdout(Stdio::null())
+            .stderr(errors)
+            .spawn()
+            .unwrap();
+        Self { process, project }
     }
 
+    /// Waits for up to half a minute.
     #[track_caller]
     fn until(&self, file: &str, is_done: impl Fn(&str) -> bool) {
-        let has_come = |_| {
+        for _ in 0..1500 {
             std::thread::sleep(Duration::from_millis(20));
-            fs::read_to_string(self.1.path(file)).is_ok_and(|text| is_done(&text))
-        };
-        assert!((0..1500).any(has_come), "{}", self.1.read("errors.txt"));
+            if let Ok(text) = fs::read_to_string(self.project.path(file))
+                && is_done(&text)
+            {
+                return;
+            }
+        }
+        panic!("{}", self.project.read("errors.txt"));
     }
 
     #[track_caller]
     fn until_runs(&self, field: &str, expected: Value) {
         self.until("site/summary.json", |text| {
-            each(&serde_json::from_str::<Value>(text).unwrap()["runs"], field) == expected
+            let summary: Value = serde_json::from_str(text).unwrap();
+            each(&summary["runs"], field) == expected
         });
+    }
+
+    #[track_caller]
+    fn press_ctrl_c(&self) {
+        let kill = format!("kill -INT {}", self.process.id());
+        assert_succeeds(self.project.program("sh").args(["-c", &kill]));
     }
 }
 
 impl Drop for Watch<'_> {
     fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
+        let _ = self.process.kill();
+        let _ = self.process.wait();
     }
 }
 
@@ -54,18 +69,23 @@ fn run(id: &str) -> String {
 
 #[test]
 fn files_and_folders_are_followed_as_they_come_grow_move_and_go() {
-    let project = Project::with(&[("a.jsonl", run("a"))]);
+    let project = Project::with_file("a.jsonl", run("a"));
     let watch = Watch::start(&project, "watch");
     watch.until_runs("id", json!(["a"]));
+
     project.write("traces/new/deep/b.json", run("b"));
     project.write("traces/a.jsonl", run("a") + &run("a2") + "{\"trace_id\":");
     watch.until_runs("id", json!(["a", "a2", "b"]));
+
     fs::rename(project.path("traces/new"), project.path("traces/0")).unwrap();
     watch.until_runs("id", json!(["b", "a", "a2"]));
+
     fs::remove_file(project.path("traces/a.jsonl")).unwrap();
     watch.until_runs("id", json!(["b"]));
+
     fs::remove_dir_all(project.path("traces")).unwrap();
     watch.until("errors.txt", |text| text.contains("error: "));
+
     for id in ["c", "d"] {
         project.write("traces/c.json", run(id));
         watch.until_runs("id", json!([id]));
@@ -74,17 +94,21 @@ fn files_and_folders_are_followed_as_they_come_grow_move_and_go() {
 
 #[test]
 fn the_config_notes_and_results_are_followed_and_an_error_does_not_end_the_watch() {
-    let project = Project::with(&[("a.json", run("a"))]);
+    let project = Project::with_file("a.json", run("a"));
     let watch = Watch::start(&project, "watch");
     watch.until_runs("id", json!(["a"]));
+
     project.write("tracesite.toml", "[prices");
     watch.until("errors.txt", |text| {
         text.contains("error: tracesite.toml: line 1")
     });
+
     project.write("tracesite.toml", PRICES);
     watch.until("site/runs.csv", |text| text.contains(",1.0,false,"));
+
     project.write("traces/notes.md", "A word from us");
     watch.until("site/index.html", |text| text.contains("A word from us"));
+
     project.write("traces/results.csv", "run,passed\na,no");
     watch.until_runs("passed", json!([false]));
 }
@@ -92,12 +116,14 @@ fn the_config_notes_and_results_are_followed_and_an_error_does_not_end_the_watch
 #[test]
 fn constant_writes_do_not_starve_it_and_polling_works_too() {
     for arguments in ["watch", "watch --poll"] {
-        let project = Project::with(&[("a.json", run("a"))]);
+        let project = Project::with_file("a.json", run("a"));
         let watch = Watch::start(&project, arguments);
         watch.until_runs("id", json!(["a"]));
         project.write("traces/b.json", run("b"));
         watch.until("site/runs.csv", |text| {
-            (0..4).for_each(|n| project.write("traces/noise.txt", n.to_string()));
+            for n in 0..4 {
+                project.write("traces/noise.txt", n.to_string());
+            }
             text.contains("\nb,")
         });
     }
@@ -105,10 +131,11 @@ fn constant_writes_do_not_starve_it_and_polling_works_too() {
 
 #[test]
 fn it_never_wakes_itself_and_ctrl_c_leaves_the_site_of_a_build() {
-    let project = Project::with(&[("a.json", run("a"))]);
+    let project = Project::with_file("a.json", run("a"));
     project.write("traces/broken.json", "{\"trace_id\":");
     let mut watch = Watch::start(&project, "watch traces -o traces/site");
     watch.until("traces/site/live.js", |text| text.contains("changed"));
+
     // Any rebuild would put this back.
     std::thread::sleep(Duration::from_millis(700));
     fs::remove_file(project.path("traces/site/runs.csv")).unwrap();
@@ -116,15 +143,9 @@ fn it_never_wakes_itself_and_ctrl_c_leaves_the_site_of_a_build() {
     assert!(!project.path("traces/site/runs.csv").exists());
     project.write("traces/b.json", run("b"));
     watch.until("traces/site/runs.csv", |text| text.contains("\nb,"));
-    assert!(
-        project
-            .program("sh")
-            .args(["-c", &format!("kill -INT {}", watch.0.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
-    assert!(watch.0.wait().unwrap().success());
+
+    watch.press_ctrl_c();
+    assert!(watch.process.wait().unwrap().success());
     project.build();
     assert!(project.site() == files(&project.path("traces/site")));
 }
