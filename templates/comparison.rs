@@ -2,140 +2,195 @@
 
 use maud::{Markup, html};
 
-use super::figures::{self, bar, sentence};
-use crate::analysis::comparison::{Change, Comparison, CostDriver};
+use super::figures::{self, Bar, sentence};
+use crate::analysis::changes::Change;
+use crate::analysis::comparison::Comparison;
+use crate::analysis::cost_change::CostDriver;
 use crate::analysis::report::{Cluster, Report};
+use crate::analysis::summary::Summary;
 use crate::model::units::{self, grouped, plural};
 use crate::payload::links;
 
-const CLUSTERS: usize = 6;
-const TASKS: usize = 8;
+const MOST_CLUSTERS: usize = 6;
+/// Of a cluster.
+const MOST_TASKS: usize = 8;
+/// Of a driver.
+const MOST_RUNS: usize = 4;
 
 pub fn section(report: &Report) -> Markup {
     let clusters = report.clusters();
+    if let Some(comparison) = &report.comparison {
+        return against_baseline(comparison, &clusters, report);
+    }
+    let title = "Where failing runs likely went wrong, against passing runs of the same task";
     html! {
-        @if let Some(comparison) = &report.comparison {
-            section {
-                p.answer { strong.bad[comparison.count(Change::Regressed) > 0] { (comparison.tasks_sentence()) } " " (comparison.cost_sentence(&report.rollups.totals)) }
-                p.changes {
-                    @for change in Change::ALL.into_iter().filter(|&change| comparison.count(change) > 0) {
-                        @let name = change.name();
-                        a class={ "pill " (name.replace(' ', "-")) } href={ "#at=tasks&tasks-kind=" (name.replace(' ', "+")) } { (grouped(comparison.count(change) as u64)) " " (name) }
-                    }
-                    span.status { (comparison.pass_rate_sentence().unwrap_or_else(|| "Give verdicts with --results to see regressions.".into())) }
-                }
-                div.columns.uneven {
-                    @if !clusters.is_empty() { (cluster_card("Where they likely went wrong", &clusters, report)) }
-                    @if comparison.drivers.iter().any(|part| part.amount.0 != 0) { (drivers(comparison, report)) }
-                }
-            }
-        } @else if !clusters.is_empty() {
-            section { (cluster_card("Where failing runs likely went wrong, against passing runs of the same task", &clusters, report)) }
+        @if !clusters.is_empty() {
+            section { (cluster_card(title, &clusters, "#at=runs&runs-kind=failed", report)) }
         }
     }
 }
 
-fn cluster_card(title: &str, clusters: &[Cluster], report: &Report) -> Markup {
-    let all_tasks = if report.comparison.is_some() {
-        "#at=tasks&tasks-kind=regressed"
-    } else {
-        "#at=runs&runs-kind=failed"
-    };
-    let page = |run: usize| {
-        links::main_diff(report, run).unwrap_or_else(|| {
-            links::span(
-                &report.runs[run],
-                report
-                    .suspects_of(run)
-                    .first()
-                    .map_or("", |suspect| &suspect.span_id),
-            )
-        })
-    };
+fn against_baseline(comparison: &Comparison, clusters: &[Cluster], report: &Report) -> Markup {
+    let has_regressed = comparison.count(Change::Regressed) > 0;
+    let pass_rate = comparison.pass_rate_sentence();
+    let pass_rate = pass_rate.as_deref();
+    let regressed = tasks_link(Change::Regressed);
+    html! {
+        section {
+            p.answer {
+                strong.bad[has_regressed] { (comparison.tasks_sentence()) }
+                " "
+                (comparison.cost_sentence(&report.rollups.totals))
+            }
+            p.changes {
+                @for change in comparison.changes() { (change_pill(change, comparison)) }
+                span.status {
+                    (pass_rate.unwrap_or("Give verdicts with --results to see regressions."))
+                }
+            }
+            div.columns.uneven {
+                @if !clusters.is_empty() {
+                    (cluster_card("Where they likely went wrong", clusters, &regressed, report))
+                }
+                @if comparison.active_drivers().next().is_some() {
+                    (drivers_card(comparison, report))
+                }
+            }
+        }
+    }
+}
+
+fn tasks_link(change: Change) -> String {
+    format!("#at=tasks&tasks-kind={}", change.name().replace(' ', "+"))
+}
+
+fn change_pill(change: Change, comparison: &Comparison) -> Markup {
+    let class = format!("pill {}", change.name().replace(' ', "-"));
+    let count = grouped(comparison.count(change) as u64);
+    html! { a class=(class) href=(tasks_link(change)) { (count) " " (change.name()) } }
+}
+
+/// `all_tasks` links to the list of all that the clusters hold.
+fn cluster_card(title: &str, clusters: &[Cluster], all_tasks: &str, report: &Report) -> Markup {
+    let (shown, rest) = clusters.split_at(clusters.len().min(MOST_CLUSTERS));
+    let other_tasks: usize = rest.iter().map(|cluster| cluster.tasks.len()).sum();
     html! {
         div.card {
             h2 { (title) }
             ul.clusters {
-                @for cluster in clusters.iter().take(CLUSTERS) {
-                    li {
-                        p.cause {
-                            b { (plural(cluster.tasks.len(), "task")) }
-                            @match cluster.suspect {
-                                Some(suspect) => { span { (sentence(&suspect.pattern)) } (figures::side(suspect.side)) }
-                                None => span { "no call to hold against a passing run" },
-                            }
-                        }
-                        @if let Some(suspect) = cluster.suspect {
-                            p.evidence { (sentence(&suspect.evidence)) " " a href=(links::span(&report.runs[cluster.tasks[0].1], &suspect.span_id)) { "Show step" } }
-                        }
-                        p.tasks {
-                            @for (name, run) in cluster.tasks.iter().take(TASKS) { a href=(page(*run)) title=(name) { (name) } }
-                            @if cluster.tasks.len() > TASKS { a.more href=(all_tasks) { (cluster.tasks.len() - TASKS) " more" } }
-                        }
-                    }
-                }
+                @for cluster in shown { (cluster_item(cluster, all_tasks, report)) }
             }
-            @if clusters.len() > CLUSTERS {
-                p.rest { a href=(all_tasks) { (plural(clusters[CLUSTERS..].iter().map(|cluster| cluster.tasks.len()).sum::<usize>(), "more task")) " with other causes" } }
+            @if other_tasks > 0 {
+                p.rest {
+                    a href=(all_tasks) { (plural(other_tasks, "more task")) " with other causes" }
+                }
             }
         }
     }
 }
 
-fn drivers(comparison: &Comparison, report: &Report) -> Markup {
-    let amounts = || comparison.drivers.iter().map(|part| part.amount.usd());
-    let (lowest, highest) = (amounts().fold(0.0, f64::min), amounts().fold(0.0, f64::max));
-    let chart = |usd: f64| {
-        bar(
-            (usd.min(0.0) - lowest) / (highest - lowest),
-            [(
-                if usd > 0.0 { "rise" } else { "fall" }.into(),
-                usd.abs() / (highest - lowest),
-            )],
-        )
-    };
+fn cluster_item(cluster: &Cluster, all_tasks: &str, report: &Report) -> Markup {
+    let (shown, rest) = cluster.tasks.split_at(cluster.tasks.len().min(MOST_TASKS));
+    html! {
+        li {
+            p.cause {
+                b { (plural(cluster.tasks.len(), "task")) }
+                @if let Some(suspect) = cluster.suspect {
+                    span { (sentence(&suspect.pattern)) }
+                    (figures::culprit(suspect.side))
+                } @else {
+                    span { "no call to hold against a passing run" }
+                }
+            }
+            @if let Some(suspect) = cluster.suspect {
+                p.evidence {
+                    (sentence(&suspect.evidence))
+                    " "
+                    a href=(links::span(shown[0].run, &suspect.span_id)) { "Show step" }
+                }
+            }
+            p.tasks {
+                @for task in shown {
+                    a href=(best_page(task.run, report)) title=(task.name) { (task.name) }
+                }
+                @if !rest.is_empty() { a.more href=(all_tasks) { (rest.len()) " more" } }
+            }
+        }
+    }
+}
+
+/// A failing run's diff with its reference, else its first suspect.
+fn best_page(run: &Summary, report: &Report) -> String {
+    if let Some(diff) = links::main_diff(report, run) {
+        return diff;
+    }
+    match report.suspects_of(run).first() {
+        Some(suspect) => links::span(run, &suspect.span_id),
+        None => links::run(run),
+    }
+}
+
+fn drivers_card(comparison: &Comparison, report: &Report) -> Markup {
+    let change = report.rollups.totals.cost - comparison.baseline.totals.cost;
     html! {
         div.card {
             h2 { "What changed the bill" }
             div.drivers {
-                @for (rank, part) in comparison.drivers.iter().filter(|part| part.amount.0 != 0).enumerate() {
+                @for (rank, driver) in comparison.active_drivers().enumerate() {
                     details open[rank == 0] {
-                        summary { span.name { (part.driver.name(part.amount)) } (chart(part.amount.usd())) span.num { (units::signed_dollars(part.amount)) } }
-                        (driver_runs(part, report))
+                        summary {
+                            span.name { (driver.name()) }
+                            (driver_bar(driver, comparison))
+                            span.num { (units::signed_dollars(driver.amount)) }
+                        }
+                        (driver_runs(driver))
                     }
                 }
-                p.total { span { "Change in cost" } span.num { (units::signed_dollars(report.rollups.totals.cost - comparison.baseline.totals.cost)) } }
-            }
-        }
-    }
-}
-
-fn driver_runs(part: &CostDriver, report: &Report) -> Markup {
-    const SHOWN: usize = 4;
-    html! {
-        ul {
-            @for (run, share) in part.runs.iter().take(SHOWN) {
-                li {
-                    a href=(links::span(&report.runs[*run], &share.span_id)) { (report.runs[*run].name) @if let Some(call) = share.from_call { ", call " (call) } }
-                    span.num { (units::signed_dollars(share.amount)) }
+                p.total {
+                    span { "Change in cost" }
+                    span.num { (units::signed_dollars(change)) }
                 }
             }
-            @if part.runs.len() > SHOWN { li { a href="#at=tasks&tasks-sort=-Change+in+cost" { "Mostly " (part.place()) } } }
         }
     }
 }
 
-pub fn change_filter(report: &Report) -> Markup {
-    let present = Change::ALL.into_iter().filter(|&change| {
-        report
-            .comparison
-            .as_ref()
-            .is_some_and(|comparison| comparison.count(change) > 0)
-    });
+/// All drivers' bars share an axis, on which falls lie left of zero.
+fn driver_bar(driver: &CostDriver, comparison: &Comparison) -> Bar {
+    let amounts = comparison.drivers.iter().map(|driver| driver.amount.usd());
+    let lowest = amounts.clone().fold(0.0, f64::min);
+    let width = amounts.fold(0.0, f64::max) - lowest;
+
+    let usd = driver.amount.usd();
+    let class = if usd > 0.0 { "rise" } else { "fall" };
+    Bar::starting_at((usd.min(0.0) - lowest) / width).segment(class, usd.abs() / width)
+}
+
+fn driver_runs(driver: &CostDriver) -> Markup {
+    html! {
+        ul {
+            @for part in driver.runs.iter().take(MOST_RUNS) {
+                @let contribution = &part.contribution;
+                li {
+                    a href=(links::span(part.run, &contribution.span_id)) {
+                        (part.run.name)
+                        @if let Some(call) = contribution.from_call { ", call " (call) }
+                    }
+                    span.num { (units::signed_dollars(contribution.amount)) }
+                }
+            }
+            @if driver.runs.len() > MOST_RUNS {
+                li { a href="#at=tasks&tasks-sort=-Change+in+cost" { "Mostly " (driver.place()) } }
+            }
+        }
+    }
+}
+
+pub fn change_filter(comparison: &Comparison) -> Markup {
     html! {
         select #tasks-kind aria-label="Which tasks" {
             option value="" { "All tasks" }
-            @for change in present { option { (change.name()) } }
+            @for change in comparison.changes() { option { (change.name()) } }
         }
     }
 }

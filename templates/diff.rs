@@ -1,112 +1,184 @@
 //! A diff page: where did B part from A?
 
+use std::cmp::Ordering;
+
 use maud::{Markup, html};
 
-use super::figures::{self, figure, sentence};
+use super::figures::{self, Figure, sentence};
 use super::layout::{self, Page};
 use crate::analysis::diff::{Diff, Match};
-use crate::analysis::summary::Summary;
+use crate::analysis::summary::{Analysed, Summary};
 use crate::analysis::suspects::Suspect;
 use crate::model::units::{self, grouped};
-use crate::payload::diff::Side;
 use crate::payload::{Embedded, links};
 
-pub fn page(diff: &Diff, [a, b]: [Side; 2], suspects: &[Suspect], data: &Embedded) -> Page {
-    let (first, second) = (a.summary, b.summary);
-    let title = if first.name == second.name {
-        second.name.to_string()
-    } else {
-        format!("{} against {}", second.name, first.name)
-    };
+const MATCHES: [(&str, Match); 4] = [
+    ("Same", Match::Same),
+    ("Changed", Match::Changed),
+    ("Only A", Match::OnlyA),
+    ("Only B", Match::OnlyB),
+];
+
+pub fn page(diff: &Diff, [a, b]: [Analysed; 2], suspects: &[Suspect], data: &Embedded) -> Page {
+    let title = title(a.summary, b.summary);
     let content = html! {
         main.app {
             header { div.title { h1 title=(title) { (title) } } }
             ul.findings {
                 @for (rank, suspect) in suspects.iter().enumerate() {
-                    li.bad[rank == 0].lesser[rank > 0] {
-                        b { (if rank == 0 { "Likely cause" } else { "Or" }) " " (figures::side(suspect.side)) }
-                        span {
-                            (sentence(&suspect.reason)) " " span.evidence { (sentence(&suspect.evidence)) } " "
-                            a href={ "../" (links::span(second, &suspect.span_id)) } { "Show step" }
-                        }
-                    }
+                    (suspect_item(suspect, rank, b.summary))
                 }
-                li.plain {
-                    b { (if diff.first_divergence().is_some() { "First divergence" } else { "No divergence" }) }
-                    span {
-                        (sentence(&diff.describe(a.run, b.run)))
-                        @if let Some(line) = diff.first_divergence() { " " a href={ "#line=" (line + 1) } { "Show" } }
-                        @for caveat in diff.caveats() { " " span.evidence { (sentence(&caveat)) } }
-                    }
-                }
+                (divergence(diff, [a, b]))
             }
             dl.figures {
-                @for (label, kind) in [("Same", Match::Same), ("Changed", Match::Changed), ("Only A", Match::OnlyA), ("Only B", Match::OnlyB)] {
-                    (figure(label, &grouped(diff.count(kind) as u64), "", ""))
+                @for (label, kind) in MATCHES {
+                    (Figure::new(label, grouped(diff.count(kind) as u64)))
                 }
-                (differences(first, second))
+                (cost_change(a.summary, b.summary))
+                (tokens_change(a.summary, b.summary))
+                (time_change(a.summary, b.summary))
             }
-            div.toolbar {
-                div.tabs role="tablist" aria-label="View" {
-                    button type="button" role="tab" data-view="aligned" { "Aligned" }
-                    button type="button" role="tab" data-view="index" { "By index" }
-                }
-                div.filters {
-                    span.status { "By index, " (grouped(diff.mismatches as u64)) " of " (grouped(diff.positions as u64)) " positions differ" }
-                    label.check { input #all type="checkbox"; "Unfold equal steps" }
-                }
-            }
+            (toolbar(diff))
             div #work.work.stacked {
                 div.views role="tabpanel" aria-label="The steps" {
-                    div.sides { span {} @for (letter, run) in [("A", first), ("B", second)] { (side(letter, run)) } }
+                    div.sides { span {} (heading("A", a.summary)) (heading("B", b.summary)) }
                     div #lines.view {}
                 }
                 section #panel.panel aria-label="Both sides of the step" tabindex="0" hidden {}
             }
         }
     };
-    layout::page(
-        &links::diff(first, second),
-        &format!("Diff: {title}"),
-        &content,
-        data,
+    let path = links::diff(a.summary, b.summary);
+    layout::page(&path, &format!("Diff: {title}"), &content, data)
+}
+
+fn title(a: &Summary, b: &Summary) -> String {
+    if a.name == b.name {
+        return b.name.to_string();
+    }
+    format!("{} against {}", b.name, a.name)
+}
+
+fn suspect_item(suspect: &Suspect, rank: usize, run: &Summary) -> Markup {
+    let is_first = rank == 0;
+    html! {
+        li.bad[is_first].lesser[!is_first] {
+            b {
+                @if is_first { "Likely cause " } @else { "Or " }
+                (figures::culprit(suspect.side))
+            }
+            span {
+                (sentence(&suspect.reason))
+                " "
+                span.evidence { (sentence(&suspect.evidence)) }
+                " "
+                a href={ "../" (links::span(run, &suspect.span_id)) } { "Show step" }
+            }
+        }
+    }
+}
+
+fn divergence(diff: &Diff, [a, b]: [Analysed; 2]) -> Markup {
+    let first = diff.first_divergence();
+    html! {
+        li.plain {
+            b { @if first.is_some() { "First divergence" } @else { "No divergence" } }
+            span {
+                (sentence(&diff.describe(a.run, b.run)))
+                @if let Some(line) = first { " " a href={ "#line=" (line + 1) } { "Show" } }
+                @for caveat in diff.caveats() { " " span.evidence { (sentence(&caveat)) } }
+            }
+        }
+    }
+}
+
+fn toolbar(diff: &Diff) -> Markup {
+    let mismatches = grouped(diff.mismatches as u64);
+    let positions = grouped(diff.positions as u64);
+    html! {
+        div.toolbar {
+            div.tabs role="tablist" aria-label="View" {
+                button type="button" role="tab" data-view="aligned" { "Aligned" }
+                button type="button" role="tab" data-view="index" { "By index" }
+            }
+            div.filters {
+                span.status { "By index, " (mismatches) " of " (positions) " positions differ" }
+                label.check { input #all type="checkbox"; "Unfold equal steps" }
+            }
+        }
+    }
+}
+
+fn heading(letter: &str, run: &Summary) -> Markup {
+    html! {
+        div {
+            b { (letter) }
+            a href={ "../" (links::run(run)) } title=(run.files[0]) { (run.name) }
+            (figures::verdict(run))
+        }
+    }
+}
+
+fn cost_change(a: &Summary, b: &Summary) -> Figure {
+    let is_priced = |run: &Summary| run.totals.priced_calls > 0 && run.totals.unpriced_calls == 0;
+    let mut difference = None;
+    if is_priced(a) && is_priced(b) {
+        difference = Some(units::signed_dollars(b.totals.cost - a.totals.cost));
+    }
+    change(
+        "Cost",
+        difference,
+        units::cost(&a.totals),
+        units::cost(&b.totals),
     )
 }
 
-fn side(letter: &str, run: &Summary) -> Markup {
-    html! { div { b { (letter) } a href={ "../" (links::run(run)) } title=(run.files[0]) { (run.name) } (figures::verdict(run)) } }
+fn tokens_change(a: &Summary, b: &Summary) -> Figure {
+    let mut difference = None;
+    if a.totals.has_usage() && b.totals.has_usage() {
+        let before = a.totals.usage.total();
+        difference = Some(signed(before, b.totals.usage.total(), units::compact));
+    }
+    change(
+        "Tokens",
+        difference,
+        units::tokens(&a.totals),
+        units::tokens(&b.totals),
+    )
 }
 
-fn differences(a: &Summary, b: &Summary) -> Markup {
-    let signed = |before: u64, after: u64, format: fn(u64) -> String| {
-        format!(
-            "{}{}",
-            ["−", "", "+"][(after.cmp(&before) as i8 + 1) as usize],
-            format(after.abs_diff(before))
-        )
-    };
-    let change = |label, difference: Option<String>, both: [String; 2]| {
-        let note = if both[0] == both[1] && difference.is_none() {
-            both[0].clone()
-        } else {
-            both.join(" → ")
-        };
-        figure(
-            label,
-            &difference.unwrap_or_else(|| "unknown".into()),
-            &note,
-            "",
-        )
-    };
-    let (before, after) = (&a.totals, &b.totals);
-    let is_priced = [before, after]
-        .iter()
-        .all(|totals| totals.priced_calls > 0 && totals.unpriced_calls == 0);
-    let tokens = (before.has_usage() && after.has_usage())
-        .then(|| signed(before.usage.total(), after.usage.total(), units::compact));
-    html! {
-        (change("Cost", is_priced.then(|| units::signed_dollars(after.cost - before.cost)), [before, after].map(units::cost)))
-        (change("Tokens", tokens, [before, after].map(units::tokens)))
-        (change("Active time", a.active.zip(b.active).map(|(a, b)| signed(a, b, units::duration)), [a.active, b.active].map(units::known_duration)))
+fn time_change(a: &Summary, b: &Summary) -> Figure {
+    let mut difference = None;
+    if let (Some(before), Some(after)) = (a.active, b.active) {
+        difference = Some(signed(before, after, units::duration));
     }
+    let before = units::known_duration(a.active);
+    change(
+        "Active time",
+        difference,
+        before,
+        units::known_duration(b.active),
+    )
+}
+
+fn change(
+    label: &'static str,
+    difference: Option<String>,
+    before: String,
+    after: String,
+) -> Figure {
+    match difference {
+        Some(difference) => Figure::new(label, difference).note(format!("{before} → {after}")),
+        None if before == after => Figure::new(label, "unknown".into()).note(after),
+        None => Figure::new(label, "unknown".into()).note(format!("{before} → {after}")),
+    }
+}
+
+fn signed(before: u64, after: u64, format: fn(u64) -> String) -> String {
+    let sign = match after.cmp(&before) {
+        Ordering::Less => "−",
+        Ordering::Equal => "",
+        Ordering::Greater => "+",
+    };
+    format!("{sign}{}", format(after.abs_diff(before)))
 }

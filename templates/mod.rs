@@ -1,5 +1,7 @@
-//! The pages. maud escapes all that goes into them; long lists are left to the scripts in `assets/`.
+//! The pages. maud escapes all that goes into them; long lists are left to the scripts in
+//! `assets/`.
 
+mod batch_figures;
 mod comparison;
 pub mod diff;
 mod figures;

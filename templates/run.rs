@@ -2,21 +2,36 @@
 
 use maud::{Markup, html};
 
-use super::figures::{self, figure, sentence};
+use super::figures::{self, Figure, sentence};
 use super::layout::{self, Page};
 use crate::analysis::summary::Summary;
-use crate::model::units::{self, grouped, plural};
+use crate::model::Warning;
+use crate::model::units::{self, duration, grouped, plural};
 use crate::payload::{Embedded, links};
+
+const MOST_MODELS: usize = 4;
+
+const VIEWS: [(&str, &str); 4] = [
+    ("waterfall", "Waterfall"),
+    ("transcript", "Transcript"),
+    ("calls", "Model calls"),
+    ("cost", "Cost"),
+];
 
 pub fn page(run: &Summary, data: &Embedded) -> Page {
     let content = html! {
         main.app {
             (header(run))
             (findings(run))
+            div #notes.notes hidden {}
+            div.asides {
+                @if !run.warnings.is_empty() { (warnings(&run.warnings)) }
+                p #related.related {}
+            }
             div #strip.strip hidden {}
             div.toolbar {
                 div.tabs role="tablist" aria-label="View" {
-                    @for (view, label) in [("waterfall", "Waterfall"), ("transcript", "Transcript"), ("calls", "Model calls"), ("cost", "Cost")] {
+                    @for (view, label) in VIEWS {
                         button type="button" role="tab" data-view=(view) { (label) }
                     }
                 }
@@ -32,68 +47,119 @@ pub fn page(run: &Summary, data: &Embedded) -> Page {
 }
 
 fn header(run: &Summary) -> Markup {
-    let totals = &run.totals;
-    let failed = |count: u64| {
-        if count == 0 {
-            String::new()
-        } else {
-            format!("{} failed", grouped(count))
-        }
-    };
-    let split = format!(
-        "{} model, {} tools",
-        units::duration(run.time.model),
-        units::duration(run.time.tools)
-    );
-    let model_calls = totals
-        .known_model_calls()
-        .map_or("not recorded".into(), grouped);
     html! {
         header {
-            div.title { h1 title=(run.name) { (run.name) } (figures::verdict(run)) span #running.pill.live hidden { "running" } }
-            p.meta {
-                span { (run.format) }
-                @if run.start > 0 { span { (units::utc(run.start, "%Y-%m-%d %H:%M UTC")) } }
-                @if !run.model_names().is_empty() { span { (run.model_names()[..run.model_names().len().min(4)].join(", ")) } }
-                @if let Some(task) = &run.about.task { @if *task.text() != run.name { span { "task " (task) } } }
-                @if let Some(score) = run.about.score { span { "score " (score) } }
-                span.file title={ (run.files[0]) " · run " (run.id) } { (run.files[0]) }
-                @if run.files.len() > 1 { span { "and " (plural(run.files.len() - 1, "more file")) } }
+            div.title {
+                h1 title=(run.name) { (run.name) }
+                (figures::verdict(run))
+                span #running.pill.live hidden { "running" }
             }
+            (meta(run))
             dl.figures {
-                (figure("Cost", &units::cost(totals), &figures::cost_note(totals), "#view=cost"))
-                (figure("Tokens", &units::tokens(totals), &figures::tokens_note(totals), "#view=cost"))
-                (figure("Read from cache", &figures::cache_share(totals), "", ""))
-                (figure("Active time", &units::known_duration(run.active), if run.time.model + run.time.tools > 0 { &split } else { "" }, ""))
-                (figure("Model calls", &model_calls, &failed(totals.failed_model_calls), "#view=calls"))
-                (figure("Tool calls", &grouped(totals.tool_calls), &failed(totals.failed_tool_calls), ""))
-                (figure("Errors", &grouped(run.errors as u64), "", if run.errors > 0 { "#errors=1" } else { "" }))
-                (figure("Spans", &grouped(run.spans as u64), &format!("{} deep", grouped(run.depth.into())), ""))
+                @for figure in top_figures(run) { (figure) }
             }
         }
     }
 }
 
+fn meta(run: &Summary) -> Markup {
+    let mut models = run.model_names();
+    models.truncate(MOST_MODELS);
+    let task = run.about.task_name();
+    let more_files = run.files.len() - 1;
+    html! {
+        p.meta {
+            span { (run.format) }
+            @if run.start > 0 { span { (units::utc(run.start, "%Y-%m-%d %H:%M UTC")) } }
+            @if !models.is_empty() { span { (models.join(", ")) } }
+            @if !task.is_empty() && task != &*run.name { span { "task " (task) } }
+            @if let Some(score) = run.about.score { span { "score " (score) } }
+            span.file title={ (run.files[0]) " · run " (run.id) } { (run.files[0]) }
+            @if more_files > 0 { span { "and " (plural(more_files, "more file")) } }
+        }
+    }
+}
+
+fn top_figures(run: &Summary) -> [Figure; 8] {
+    let totals = &run.totals;
+    let model_calls = match totals.known_model_calls() {
+        Some(calls) => grouped(calls),
+        None => "not recorded".into(),
+    };
+    [
+        Figure::new("Cost", units::cost(totals))
+            .note(figures::cost_note(totals))
+            .link("#view=cost"),
+        Figure::new("Tokens", units::tokens(totals))
+            .note(figures::tokens_note(totals))
+            .link("#view=cost"),
+        Figure::new("Read from cache", figures::cache_share(totals)),
+        Figure::new("Active time", units::known_duration(run.active)).note(time_note(run)),
+        Figure::new("Model calls", model_calls)
+            .note(failed_note(totals.failed_model_calls))
+            .link("#view=calls"),
+        Figure::new("Tool calls", grouped(totals.tool_calls))
+            .note(failed_note(totals.failed_tool_calls)),
+        Figure::new("Errors", grouped(run.errors as u64))
+            .link((run.errors > 0).then_some("#errors=1")),
+        Figure::new("Spans", grouped(run.spans as u64))
+            .note(format!("{} deep", grouped(run.depth.into()))),
+    ]
+}
+
+fn time_note(run: &Summary) -> Option<String> {
+    match (run.time.model, run.time.tools) {
+        (0, 0) => None,
+        (model, tools) => Some(format!(
+            "{} model, {} tools",
+            duration(model),
+            duration(tools)
+        )),
+    }
+}
+
+fn failed_note(count: u64) -> Option<String> {
+    (count > 0).then(|| format!("{} failed", grouped(count)))
+}
+
 fn findings(run: &Summary) -> Markup {
-    let step = |span_id: &str| html! { " " a href={ "../" (links::span(run, span_id)) } data-span=(span_id) { "Show step" } };
     html! {
         ul #findings.findings {
             @if let Some(blame) = &run.blame {
-                li #blame.bad { b { "Failed on the " (blame.side.name()) " side" } span { (sentence(&blame.reason)) (step(&blame.span_id)) } }
-            }
-            @for finding in &run.findings {
-                li { b { (finding.rule.title()) } span { (sentence(&finding.evidence)) (step(&finding.span_id)) } }
-            }
-        }
-        div #notes.notes hidden {}
-        div.asides {
-            @if !run.warnings.is_empty() {
-                details #warnings {
-                    summary { (plural(run.warnings.len(), "warning")) ": " (run.warnings.iter().map(|warning| warning.kind.name()).collect::<Vec<_>>().join(", ")) }
-                    ul { @for warning in &run.warnings { li { (warning.message) } } }
+                li #blame.bad {
+                    b { "Failed on the " (blame.side.name()) " side" }
+                    (with_step(&blame.reason, &blame.span_id, run))
                 }
             }
-            p #related.related {}
+            @for finding in &run.findings {
+                li {
+                    b { (finding.rule.title()) }
+                    (with_step(&finding.evidence, &finding.span_id, run))
+                }
+            }
+        }
+    }
+}
+
+/// A sentence, and a link to the span that it is about.
+fn with_step(text: &str, span_id: &str, run: &Summary) -> Markup {
+    html! {
+        span {
+            (sentence(text))
+            " "
+            a href={ "../" (links::span(run, span_id)) } data-span=(span_id) { "Show step" }
+        }
+    }
+}
+
+fn warnings(warnings: &[Warning]) -> Markup {
+    let kinds: Vec<&str> = warnings.iter().map(|warning| warning.kind.name()).collect();
+    html! {
+        details #warnings {
+            summary { (plural(warnings.len(), "warning")) ": " (kinds.join(", ")) }
+            ul {
+                @for warning in warnings { li { (warning.message) } }
+            }
         }
     }
 }
@@ -105,11 +171,20 @@ fn filters() -> Markup {
             button #cancel type="button" hidden { "Cancel" }
             button #zoom type="button" hidden { "Zoom to rows" }
             button #unzoom type="button" hidden { "Reset zoom" }
-            input #q type="search" placeholder="Search this run  /" aria-label="Search this run" autocomplete="off";
+            input #q type="search" placeholder="Search this run  /" aria-label="Search this run"
+                autocomplete="off";
             label.check { input #errors type="checkbox"; "Errors only" }
             span.slow {
-                select #by aria-label="Slow by" { option value="" { "Self time" } option value="duration" { "Duration" } }
-                label { "≥ " input #slow type="number" min="0" step="any" placeholder="any" aria-label="Slow threshold in seconds"; " s" }
+                select #by aria-label="Slow by" {
+                    option value="" { "Self time" }
+                    option value="duration" { "Duration" }
+                }
+                label {
+                    "≥ "
+                    input #slow type="number" min="0" step="any" placeholder="any"
+                        aria-label="Slow threshold in seconds";
+                    " s"
+                }
             }
             button #fold type="button" { "Fold all" }
         }

@@ -5,11 +5,15 @@
 
 pub mod align;
 pub mod blame;
+pub mod breakdown;
 mod calls;
+pub mod changes;
 pub mod comparison;
+pub mod cost_change;
 pub mod diff;
 pub mod drivers;
 pub mod findings;
+pub mod pairs;
 pub mod prices;
 pub mod quote;
 pub mod report;

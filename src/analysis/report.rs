@@ -1,84 +1,111 @@
 //! Everything that is known about a batch, as the index and the exports take it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::comparison::{Change, Comparison};
+use super::changes::Change;
+use super::comparison::Comparison;
+use super::pairs::Pairs;
 use super::rollups::Rollups;
 use super::summary::Summary;
 use super::suspects::Suspect;
-use super::tasks::{Pair, Task};
-use crate::model::{Map, Notices};
+use super::tasks::Task;
+use crate::model::{Map, Notices, RunKey};
 use crate::redact::{Content, Text};
 
+/// For each failing run that has a passing one to be held against.
+pub type Suspects = Map<RunKey, Vec<Suspect>>;
+
 pub struct Report<'a> {
-    /// The batch's runs, then the baseline's. Everything else refers to them by index.
     pub runs: &'a [Summary],
+    /// Empty if there is none.
+    pub baseline_runs: &'a [Summary],
     /// Of the batch alone.
     pub rollups: Rollups<'a>,
-    pub tasks: &'a [Task],
+    pub tasks: &'a [Task<'a>],
     pub comparison: Option<Comparison<'a>>,
-    /// For each failing run that has a passing one to be held against.
-    pub suspects: &'a Map<usize, Vec<Suspect>>,
-    /// The pairs with a diff page, the most telling first.
-    pub pairs: &'a [Pair],
-    pub pairs_without_page: &'a [Pair],
-    /// For each run, the first pair in which it is B.
-    pub main_pair: Map<usize, Pair>,
+    pub suspects: &'a Suspects,
+    pub pairs: &'a Pairs<'a>,
     pub notices: &'a Notices,
     /// Markdown.
     pub notes: &'a str,
-    pub content: Content,
 }
 
 /// Failing runs whose first suspects tell the same story.
 pub struct Cluster<'a> {
+    /// That of its first task.
     pub suspect: Option<&'a Suspect>,
-    /// Each task's name and failing run.
-    pub tasks: Vec<(&'a Text, usize)>,
+    pub tasks: Vec<FailedTask<'a>>,
+}
+
+pub struct FailedTask<'a> {
+    pub name: &'a Text,
+    pub run: &'a Summary,
 }
 
 impl<'a> Report<'a> {
-    pub fn batch(&self) -> &'a [Summary] {
-        &self.runs[..self.rollups.runs]
+    /// The batch's runs, then the baseline's.
+    pub fn all_runs(&self) -> impl Iterator<Item = &'a Summary> + use<'a> {
+        self.runs.iter().chain(self.baseline_runs)
     }
 
-    pub fn suspects_of(&self, run: usize) -> &'a [Suspect] {
-        self.suspects.get(&run).map_or(&[], Vec::as_slice)
+    /// The most text that any run has. A site among the inputs may have less than was asked for.
+    pub fn content(&self) -> Content {
+        let levels = self.all_runs().map(|run| run.content);
+        levels.min().unwrap_or_default()
     }
 
-    /// The regressions or, with no baseline, the failing tasks that also have a passing run. The largest group first.
+    pub fn suspects_of(&self, run: &Summary) -> &'a [Suspect] {
+        self.suspects.get(&run.key()).map_or(&[], Vec::as_slice)
+    }
+
+    /// Why a run most likely failed, or nothing.
+    pub fn likely_cause(&self, run: &Summary) -> &'a str {
+        let first = self.suspects_of(run).first();
+        first.map_or("", |suspect| &suspect.reason)
+    }
+
+    /// The largest first.
     pub fn clusters(&self) -> Vec<Cluster<'a>> {
-        let failing: Vec<(&Text, usize)> = match &self.comparison {
-            Some(comparison) => comparison
-                .tasks
-                .iter()
-                .filter(|task| task.change == Change::Regressed)
-                .map(|task| (&task.task.name, task.run))
-                .collect(),
-            None => {
-                let first_failure = |task: &'a Task| {
-                    Some((
-                        &task.name,
-                        task.failing(self.runs)
-                            .find(|run| self.suspects.contains_key(run))?,
-                    ))
-                };
-                self.tasks.iter().filter_map(first_failure).collect()
-            }
-        };
-        let mut clusters = BTreeMap::new();
-        for (name, run) in failing {
-            let suspect = self.suspects_of(run).first();
-            let cluster = clusters
-                .entry(suspect.map(|suspect| &suspect.pattern))
-                .or_insert(Cluster {
-                    suspect,
-                    tasks: Vec::new(),
-                });
-            cluster.tasks.push((name, run));
+        let mut by_pattern = BTreeMap::new();
+        for task in self.failed_tasks() {
+            let suspect = self.suspects_of(task.run).first();
+            let pattern = suspect.map(|suspect| &suspect.pattern);
+            let cluster = by_pattern.entry(pattern).or_insert(Cluster {
+                suspect,
+                tasks: Vec::new(),
+            });
+            cluster.tasks.push(task);
         }
-        let mut clusters: Vec<_> = clusters.into_values().collect();
-        clusters.sort_by_key(|cluster| std::cmp::Reverse(cluster.tasks.len()));
+        let mut clusters: Vec<_> = by_pattern.into_values().collect();
+        clusters.sort_by_key(|cluster| Reverse(cluster.tasks.len()));
         clusters
+    }
+
+    /// The regressions or, with no baseline, the failing tasks that also have a passing run.
+    fn failed_tasks(&self) -> Vec<FailedTask<'a>> {
+        let mut failed = Vec::new();
+        if let Some(comparison) = &self.comparison {
+            for regressed in comparison.tasks_with(Change::Regressed) {
+                let name = &regressed.task.name;
+                failed.push(FailedTask {
+                    name,
+                    run: regressed.run,
+                });
+            }
+            return failed;
+        }
+        for task in self.tasks {
+            if let Some(run) = task
+                .failing()
+                .find(|run| self.suspects.contains_key(&run.key()))
+            {
+                failed.push(FailedTask {
+                    name: &task.name,
+                    run,
+                });
+            }
+        }
+        failed
     }
 }

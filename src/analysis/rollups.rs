@@ -1,152 +1,192 @@
 //! A batch's figures, added up from its runs' summaries.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::breakdown::{Breakdown, COSTLIEST_TURNS, ModelUse, Tally, TurnUse, by_expense};
 use super::findings::{Finding, Rule};
 use super::statistics::Percentiles;
-use super::summary::{COSTLIEST_TURNS, ModelUse, Summary, Tally, TurnUse, expense};
+use super::summary::Summary;
 use super::timing::TimeSplit;
 use crate::model::Totals;
+use crate::model::units::duration;
 use crate::redact::Text;
 
-#[derive(Default)]
+/// The lists have the costliest or the slowest first.
 pub struct Rollups<'a> {
     pub runs: usize,
     pub passed: usize,
     pub scored: usize,
     pub totals: Totals,
     pub time: TimeSplit,
-    /// P50 and P95, and how many calls recorded it.
     pub first_token: Option<Percentiles>,
     pub first_tokens_recorded: u64,
     pub latency: Option<Percentiles>,
     /// Of a run's active time.
     pub run_time: Option<Percentiles>,
-    /// These lists have the costliest or slowest first.
     pub models: Vec<(&'a Text, ModelUse)>,
-    /// Each with its number of runs.
-    pub folders: Vec<(&'a str, (usize, Totals))>,
+    pub folders: Vec<FolderUse<'a>>,
+    /// By the start of each UTC day.
     pub days: BTreeMap<u64, Totals>,
     pub turns: Vec<(&'a Summary, &'a TurnUse)>,
-    pub tools: Vec<(&'a Text, Tallied<'a>)>,
-    pub retries: Vec<(&'a Text, Tallied<'a>)>,
+    pub tools: Vec<BatchTally<'a>>,
+    /// By error code.
+    pub retries: Vec<BatchTally<'a>>,
     pub findings: BTreeMap<Rule, Vec<(&'a Summary, &'a Finding)>>,
 }
 
-/// A tally, and the run that its example is in.
-pub type Tallied<'a> = (Tally, &'a Summary);
+#[derive(Default)]
+pub struct FolderUse<'a> {
+    pub path: &'a str,
+    pub runs: usize,
+    pub totals: Totals,
+}
+
+pub struct BatchTally<'a> {
+    pub name: &'a Text,
+    pub tally: Tally,
+    /// The run that the tally's example is in.
+    pub example_run: &'a Summary,
+}
 
 impl<'a> Rollups<'a> {
     pub fn of(runs: &'a [Summary]) -> Self {
-        let (mut rollups, shared) = (
-            Self {
-                runs: runs.len(),
-                ..Self::default()
-            },
-            shared_folder(runs),
-        );
-        let (mut models, mut folders) = (
-            BTreeMap::<_, ModelUse>::new(),
-            BTreeMap::<_, (usize, Totals)>::new(),
-        );
-        for run in runs {
-            rollups.passed += usize::from(run.about.passed == Some(true));
-            rollups.scored += usize::from(run.about.passed.is_some());
-            rollups.totals += run.totals;
-            rollups.time.model = rollups.time.model.saturating_add(run.time.model);
-            rollups.time.tools = rollups.time.tools.saturating_add(run.time.tools);
-            rollups.first_tokens_recorded += run.first_tokens.len() as u64;
-            run.models
-                .iter()
-                .for_each(|(model, used)| models.entry(model).or_default().add(used));
-            run.days
-                .iter()
-                .for_each(|(day, totals)| *rollups.days.entry(*day).or_default() += *totals);
-            run.findings.iter().for_each(|finding| {
-                rollups
-                    .findings
-                    .entry(finding.rule)
-                    .or_default()
-                    .push((run, finding))
-            });
-            rollups
-                .turns
-                .extend(run.costliest_turns.iter().map(|turn| (run, turn)));
-            let file = &*run.files[0];
-            let folder = folders
-                .entry(
-                    &file[..file[shared..]
-                        .find('/')
-                        .map_or(shared, |slash| shared + slash + 1)],
-                )
-                .or_default();
-            folder.0 += 1;
-            folder.1 += run.totals;
-        }
-        rollups.turns.sort_by_key(|(_, turn)| expense(&turn.totals));
-        rollups.turns.truncate(COSTLIEST_TURNS);
-        rollups.findings.values_mut().for_each(|found| {
-            found.sort_by_key(|(run, _)| (run.blame.is_none(), expense(&run.totals)))
-        });
-        (rollups.models, rollups.folders) =
-            (models.into_iter().collect(), folders.into_iter().collect());
-        rollups
-            .models
-            .sort_by_key(|(_, used)| expense(&used.totals));
-        rollups
-            .folders
-            .sort_by_key(|(_, (_, totals))| expense(totals));
-        let percentiles = |values: fn(&Summary) -> &[u64]| {
-            Percentiles::of(runs.iter().flat_map(values).copied().collect())
-        };
+        let first_tokens = gather(runs, |run| &run.breakdown.first_tokens);
         Self {
-            first_token: percentiles(|run| &run.first_tokens),
-            latency: percentiles(|run| &run.latencies),
-            run_time: percentiles(|run| run.active.as_slice()),
-            tools: tallies(runs, |run| &run.tools),
-            retries: tallies(runs, |run| &run.retries),
-            ..rollups
+            runs: runs.len(),
+            passed: runs.iter().filter(|run| run.passed()).count(),
+            scored: runs.iter().filter(|run| run.about.passed.is_some()).count(),
+            totals: runs.iter().map(|run| run.totals).sum(),
+            time: time(runs),
+            first_tokens_recorded: first_tokens.len() as u64,
+            first_token: Percentiles::of(first_tokens),
+            latency: Percentiles::of(gather(runs, |run| &run.breakdown.latencies)),
+            run_time: Percentiles::of(gather(runs, |run| run.active.as_slice())),
+            models: models(runs),
+            folders: folders(runs),
+            days: days(runs),
+            turns: costliest_turns(runs),
+            tools: tallies(runs, |breakdown| &breakdown.tools),
+            retries: tallies(runs, |breakdown| &breakdown.retries),
+            findings: findings(runs),
         }
     }
 }
 
-/// The length of the path that all runs' files start with. Folders are told apart by the level below it.
-fn shared_folder(runs: &[Summary]) -> usize {
-    let Some(first) = runs.first().map(|run| run.files[0].as_bytes()) else {
-        return 0;
-    };
-    let common = runs
-        .iter()
-        .map(|run| {
-            run.files[0]
-                .bytes()
-                .zip(first)
-                .take_while(|(a, b)| a == *b)
-                .count()
-        })
-        .min()
-        .unwrap_or(0);
-    first[..common]
-        .iter()
-        .rposition(|&byte| byte == b'/')
-        .map_or(0, |slash| slash + 1)
+/// Percentiles of a time, as a reader wants them.
+pub fn percentiles(times: Option<Percentiles>) -> String {
+    match times {
+        Some(Percentiles { p50, p95 }) => format!("{} / {}", duration(p50), duration(p95)),
+        None => "not recorded".into(),
+    }
 }
 
-fn tallies<'a>(
-    runs: &'a [Summary],
-    of_run: fn(&Summary) -> &[(Text, Tally)],
-) -> Vec<(&'a Text, Tallied<'a>)> {
+fn gather(runs: &[Summary], values: impl Fn(&Summary) -> &[u64]) -> Vec<u64> {
+    runs.iter().flat_map(values).copied().collect()
+}
+
+fn time(runs: &[Summary]) -> TimeSplit {
+    let mut time = TimeSplit::default();
+    for run in runs {
+        time.model = time.model.saturating_add(run.time.model);
+        time.tools = time.tools.saturating_add(run.time.tools);
+    }
+    time
+}
+
+fn models(runs: &[Summary]) -> Vec<(&Text, ModelUse)> {
+    let mut by_name = BTreeMap::<&Text, ModelUse>::new();
+    for (model, used) in runs.iter().flat_map(|run| &run.breakdown.models) {
+        by_name.entry(model).or_default().add(used);
+    }
+    let mut models: Vec<_> = by_name.into_iter().collect();
+    models.sort_by_key(|(_, used)| by_expense(&used.totals));
+    models
+}
+
+fn days(runs: &[Summary]) -> BTreeMap<u64, Totals> {
+    let mut days = BTreeMap::<u64, Totals>::new();
+    for &(day, totals) in runs.iter().flat_map(|run| &run.breakdown.days) {
+        *days.entry(day).or_default() += totals;
+    }
+    days
+}
+
+/// Folders are told apart by the level below the one that all runs share.
+fn folders(runs: &[Summary]) -> Vec<FolderUse<'_>> {
+    let shared = shared_folder_length(runs);
+    let mut by_path = BTreeMap::<&str, FolderUse>::new();
+    for run in runs {
+        let file = &run.files[0];
+        let below = file[shared..].find('/').map_or(0, |slash| slash + 1);
+        let path = &file[..shared + below];
+        let folder = by_path.entry(path).or_default();
+        folder.path = path;
+        folder.runs += 1;
+        folder.totals += run.totals;
+    }
+    let mut folders: Vec<_> = by_path.into_values().collect();
+    folders.sort_by_key(|folder| by_expense(&folder.totals));
+    folders
+}
+
+fn shared_folder_length(runs: &[Summary]) -> usize {
+    let mut shared = runs.first().map_or(&[][..], |run| run.files[0].as_bytes());
+    for run in runs {
+        let pairs = run.files[0].bytes().zip(shared);
+        let alike = pairs.take_while(|(own, other)| own == *other).count();
+        shared = &shared[..alike];
+    }
+    let last_slash = shared.iter().rposition(|&byte| byte == b'/');
+    last_slash.map_or(0, |slash| slash + 1)
+}
+
+fn costliest_turns(runs: &[Summary]) -> Vec<(&Summary, &TurnUse)> {
+    let mut turns = Vec::new();
+    for run in runs {
+        turns.extend(run.breakdown.costliest_turns.iter().map(|turn| (run, turn)));
+    }
+    turns.sort_by_key(|(_, turn)| by_expense(&turn.totals));
+    turns.truncate(COSTLIEST_TURNS);
+    turns
+}
+
+fn tallies(
+    runs: &[Summary],
+    of_run: impl Fn(&Breakdown) -> &[(Text, Tally)],
+) -> Vec<BatchTally<'_>> {
     let mut by_name = BTreeMap::new();
-    for (run, (name, tally)) in runs
-        .iter()
-        .flat_map(|run| of_run(run).iter().map(move |entry| (run, entry)))
-    {
-        let (sum, example_run) = by_name.entry(name).or_insert((Tally::default(), run));
-        if sum.add(tally) {
-            *example_run = run;
+    for run in runs {
+        for (name, tally) in of_run(&run.breakdown) {
+            let sum = by_name.entry(name).or_insert(BatchTally {
+                name,
+                tally: Tally::default(),
+                example_run: run,
+            });
+            if sum.tally.prefers_example_of(tally) {
+                sum.example_run = run;
+            }
+            sum.tally.add(tally);
         }
     }
-    let mut tallies: Vec<_> = by_name.into_iter().collect();
-    tallies.sort_by_key(|(_, (tally, _))| std::cmp::Reverse((tally.time, tally.count)));
+    let mut tallies: Vec<_> = by_name.into_values().collect();
+    tallies.sort_by_key(|sum| Reverse((sum.tally.time, sum.tally.count)));
     tallies
+}
+
+/// Each rule's runs: those that failed first, and then the costliest.
+fn findings(runs: &[Summary]) -> BTreeMap<Rule, Vec<(&Summary, &Finding)>> {
+    let mut by_rule = BTreeMap::<Rule, Vec<_>>::new();
+    for run in runs {
+        for finding in &run.findings {
+            by_rule
+                .entry(finding.rule)
+                .or_default()
+                .push((run, finding));
+        }
+    }
+    for found in by_rule.values_mut() {
+        found.sort_by_key(|(run, _)| (run.blame.is_none(), by_expense(&run.totals)));
+    }
+    by_rule
 }

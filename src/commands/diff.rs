@@ -1,192 +1,159 @@
 //! `tracesite diff`.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use anyhow::Result;
 
+use super::print_diff;
 use super::select::Selection;
-use super::terminal::{self, BOLD, DIM, GREEN, RED, YELLOW};
-use crate::analysis::diff::{Diff, Match};
-use crate::analysis::summary::Summary;
-use crate::analysis::suspects::{PassingRuns, Suspect};
+use super::terminal::{self, BOLD};
+use crate::analysis::diff::Diff;
+use crate::analysis::summary::{Analysed, Summary};
+use crate::analysis::suspects::{self, PassingRuns, Suspect};
 use crate::cli;
-use crate::model::BatchLabel;
-use crate::model::units;
-use crate::output::cache::Cache;
+use crate::model::{BatchLabel, Run};
+use crate::output::cache::{Cache, Job};
 use crate::output::site::Site;
-use crate::output::{contract, live};
-use crate::payload::diff::Side;
-use crate::payload::run::{state, target};
+use crate::output::{json, live};
 use crate::payload::{links, related};
-use crate::pipeline::batch::Batch;
-use crate::pipeline::compare;
+use crate::pipeline::batch::{Batch, load_run};
+use crate::pipeline::compare::transcript;
 use crate::pipeline::inputs::Inputs;
-use crate::pipeline::joined::Joined;
 use crate::pipeline::reading::Context;
-use crate::pipeline::{Progress, Settings, pages};
-use crate::redact::shorten;
+use crate::pipeline::{Progress, Settings, diff_pages, run_pages};
 
 pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
-    let (a, b) = (Selection::parse(&options.a), Selection::parse(&options.b));
-    let inputs_b = Inputs::list(BatchLabel::Current, std::slice::from_ref(&b.path), &[])?;
-    let inputs_a = Inputs::list(BatchLabel::Baseline, std::slice::from_ref(&a.path), &[])?;
     let mut site = options.out.as_deref().map(Site::open).transpose()?;
-    let content = options
-        .content
-        .max(site.as_ref().and_then(Site::content).unwrap_or_default());
-    let settings = Settings::load(config, content)?;
-    let cache = Cache::forgetful(site.as_ref());
+    let published = site.as_ref().and_then(Site::content).unwrap_or_default();
+    let content = options.content.max(published);
+    // The inputs may hold other files too, whose text is not to reach the site.
     let context = Context {
-        settings: &settings,
-        cache: &cache,
+        settings: &Settings::load(config, content)?,
+        cache: &Cache::forgetful(None),
         progress: &Progress::hidden(),
         wants_text: true,
     };
-    let batch_b = Batch::read(&inputs_b, context)?;
-    let batch_a = Batch::read(&inputs_a, context)?;
-    let batch = Joined::of(&batch_b, Some(&batch_a), context);
-    terminal::notices(&batch.notices);
-    let side = |is_a: bool| {
-        (0..batch.plans.len()).filter({
-            let batch = &batch;
-            move |&run| batch.is_baseline(run) == is_a
-        })
-    };
-    let indexes = [
-        a.one_run(&batch.plans, side(true))?,
-        b.one_run(&batch.plans, side(false))?,
-    ];
-    let (run_a, run_b) = rayon::join(|| batch.run(indexes[0]), || batch.run(indexes[1]));
-    let (run_a, run_b) = (run_a?, run_b?);
-    let summaries = [
-        Summary::of(&run_a, run_a.id == run_b.id),
-        Summary::of(&run_b, false),
-    ];
-    let sides = [
-        Side {
-            run: &run_a,
-            summary: &summaries[0],
-        },
-        Side {
-            run: &run_b,
-            summary: &summaries[1],
-        },
-    ];
-    let diff = Diff::of(&run_a, &run_b);
-    let mut suspects = Vec::new();
-    if summaries[1].blame.is_some() && summaries[0].blame.is_none() {
-        let trails = [compare::trail(&batch, indexes[0])?];
-        suspects = compare::suspects_of(&batch, indexes[1], &PassingRuns::of(&trails))?;
-    }
-    if let Some(site) = &site {
-        add_pages(site, &batch, indexes, (&diff, sides, &suspects))?;
-        terminal::tell(
-            BOLD,
-            "open",
-            site.root
-                .join(links::diff(&summaries[0], &summaries[1]))
-                .display(),
-        );
-    }
-    site.iter_mut()
-        .try_for_each(|site| site.write_manifest(content))?;
-    if options.json {
-        return Ok(contract::write_diff(
-            &diff,
-            [&run_a, &run_b],
-            &suspects,
-            &mut io::stdout().lock(),
-        )?);
-    }
-    Ok(print(&diff, sides, &suspects, &mut terminal::stdout())?)
-}
-
-/// Pages that the site has already are left as the build made them.
-fn add_pages(
-    site: &Site,
-    batch: &Joined,
-    indexes: [usize; 2],
-    (diff, sides, suspects): (&Diff, [Side; 2], &[Suspect]),
-) -> Result<()> {
-    pages::write_assets(site)?;
-    batch.cache.run(None, |job| {
-        for (side, index) in sides
-            .into_iter()
-            .zip(indexes)
-            .filter(|(side, _)| !site.has(&links::run(side.summary)))
-        {
-            pages::write_run(side, batch.plans[index].notes(), batch, job);
+    let compared = match Compared::read(options, context) {
+        Ok(compared) => compared,
+        Err(error) => {
+            if let Some(site) = site {
+                site.abandon();
+            }
+            return Err(error);
         }
-        let shared = sides
-            .map(|side| related::empty_file(side.summary))
-            .into_iter()
-            .chain([(live::PATH.into(), live::IDLE.into())]);
-        shared
-            .filter(|(path, _)| !site.has(path))
-            .for_each(|(path, script)| job.write(path, &script));
-        Ok(pages::write_diff(diff, sides, suspects, job))
-    })?;
+    };
+    let Compared {
+        a,
+        b,
+        diff,
+        suspects,
+    } = &compared;
+
+    if let Some(site) = &mut site {
+        add_pages(&compared, site, context)?;
+        site.write_manifest(content)?;
+        let page = site.root.join(links::diff(&a.summary, &b.summary));
+        terminal::tell(BOLD, "open", page.display());
+    }
+    if options.json {
+        json::write_diff(diff, [&a.run, &b.run], suspects, &mut io::stdout().lock())?;
+    } else {
+        print_diff::print(diff, compared.both(), suspects, &mut terminal::stdout())?;
+    }
     Ok(())
 }
 
-fn print(
-    diff: &Diff,
-    [a, b]: [Side; 2],
-    suspects: &[Suspect],
-    out: &mut impl Write,
-) -> io::Result<()> {
-    for (letter, Side { summary, .. }) in [("A", a), ("B", b)] {
-        let (time, cost) = (
-            units::known_duration(summary.active),
-            units::cost(&summary.totals),
-        );
-        writeln!(
-            out,
-            "{BOLD}{letter}{BOLD:#} {}  {DIM}{} · time {time} · cost {cost}{DIM:#}",
-            summary.name,
-            summary.verdict()
-        )?;
+/// The run that an argument names.
+struct Chosen {
+    run: Run,
+    summary: Summary,
+    notes: String,
+}
+
+impl Chosen {
+    /// Each argument is a batch of its own, so that two runs with the same id stay apart.
+    fn read(argument: &Path, context: Context) -> Result<Self> {
+        let selection = Selection::parse(argument);
+        let inputs = Inputs::of_path(BatchLabel::Current, &selection.path)?;
+        let batch = Batch::read(&inputs, context)?;
+        terminal::notices(&batch.notices());
+        let plan = selection.one_run(&batch.plans)?;
+        let run = load_run(plan, context)?;
+        Ok(Self {
+            summary: Summary::of(&run, batch.label),
+            run,
+            notes: plan.notes().to_owned(),
+        })
     }
-    writeln!(out, "\n{BOLD}{}{BOLD:#}", diff.describe(a.run, b.run))?;
-    diff.caveats()
-        .iter()
-        .try_for_each(|caveat| writeln!(out, "{caveat}"))?;
-    for (rank, suspect) in suspects.iter().enumerate() {
-        writeln!(
-            out,
-            "{RED}Likely cause {}, {} side:{RED:#} {} {}",
-            rank + 1,
-            suspect.side.name(),
-            suspect.reason,
-            suspect.evidence
-        )?;
+
+    fn analysed(&self) -> Analysed<'_> {
+        Analysed {
+            run: &self.run,
+            summary: &self.summary,
+        }
     }
-    let [same, changed, only_a, only_b] =
-        [Match::Same, Match::Changed, Match::OnlyA, Match::OnlyB].map(|kind| diff.count(kind));
-    writeln!(
-        out,
-        "{same} same, {changed} changed, {only_a} only in A, {only_b} only in B. By index, {} of {} differ.\n",
-        diff.mismatches, diff.positions
-    )?;
-    for (index, line) in diff.lines.iter().enumerate() {
-        let (mark, style) =
-            [(' ', DIM), ('~', YELLOW), ('-', RED), ('+', GREEN)][line.kind as usize];
-        let (run, row) = line
-            .b
-            .map_or((a.run, line.a.unwrap_or_default()), |row| (b.run, row));
-        let step = format!(
-            "{}  {}  {}",
-            run.spans[row].label,
-            shorten(target(&run.spans[row]), 80),
-            state(run, row)
-        );
-        writeln!(
-            out,
-            "{style}{:>5} {mark} {}{style:#}",
-            index + 1,
-            step.trim_end()
-        )?;
+}
+
+struct Compared {
+    a: Chosen,
+    b: Chosen,
+    diff: Diff,
+    suspects: Vec<Suspect>,
+}
+
+impl Compared {
+    fn read(options: &cli::Diff, context: Context) -> Result<Self> {
+        let mut a = Chosen::read(&options.a, context)?;
+        let b = Chosen::read(&options.b, context)?;
+        if a.summary.is(&b.summary) {
+            a.summary.batch = BatchLabel::Baseline;
+        }
+        let mut suspects = Vec::new();
+        if b.summary.blame.is_some() && a.summary.blame.is_none() {
+            let passing = [transcript(&a.run, context)?];
+            let failing = transcript(&b.run, context)?;
+            suspects = suspects::suspects(&failing, &PassingRuns::of(&passing));
+        }
+        let diff = Diff::of(&a.run, &b.run);
+        Ok(Self {
+            a,
+            b,
+            diff,
+            suspects,
+        })
     }
-    out.flush()
+
+    fn both(&self) -> [Analysed<'_>; 2] {
+        [self.a.analysed(), self.b.analysed()]
+    }
+}
+
+/// Pages that the site has already are left as the build made them.
+fn add_pages(compared: &Compared, site: &Site, context: Context) -> Result<()> {
+    run_pages::write_assets(site)?;
+    if !site.has(live::PATH) {
+        site.put(live::PATH, live::IDLE)?;
+    }
+    Cache::forgetful(Some(site)).run(None, |job| {
+        for chosen in [&compared.a, &compared.b] {
+            add_run(chosen, site, context, job)?;
+        }
+        diff_pages::write_page(&compared.diff, compared.both(), &compared.suspects, job);
+        Ok(())
+    })
+}
+
+fn add_run(chosen: &Chosen, site: &Site, context: Context, job: &Job) -> Result<()> {
+    for chunk in &chosen.run.chunks {
+        job.write_chunk(chunk.name, &context.cache.read_chunk(chunk.name)?);
+    }
+    if !site.has(&links::run(&chosen.summary)) {
+        run_pages::write_page(chosen.analysed(), &chosen.notes, job);
+    }
+    let (path, script) = related::empty_file(&chosen.summary);
+    if !site.has(&path) {
+        job.write(path, &script);
+    }
+    Ok(())
 }

@@ -7,99 +7,76 @@ use anyhow::{Result, bail};
 use crate::assembly::Plan;
 use crate::model::units::plural;
 
+/// A message lists this many runs to choose from.
+const MOST_LISTED: usize = 20;
+
 pub struct Selection {
     pub path: PathBuf,
+    /// In lower case.
     wanted: Option<String>,
 }
 
 impl Selection {
     pub fn parse(argument: &Path) -> Self {
-        match argument
-            .to_str()
-            .and_then(|text| text.rsplit_once('#'))
-            .filter(|_| !argument.exists())
-        {
-            Some((path, wanted)) => Self {
+        let text = argument.to_str().unwrap_or_default();
+        match text.rsplit_once('#') {
+            Some((path, wanted)) if !argument.exists() => Self {
                 path: path.into(),
                 wanted: Some(wanted.to_lowercase()),
             },
-            None => Self {
+            _ => Self {
                 path: argument.into(),
                 wanted: None,
             },
         }
     }
 
-    /// The runs that are meant, among these.
-    pub fn runs(
-        &self,
-        plans: &[&Plan],
-        among: impl Iterator<Item = usize> + Clone,
-    ) -> Result<Vec<usize>> {
+    /// The runs that are meant: those with this name, else those whose id starts so.
+    pub fn runs<'a>(&self, plans: &'a [Plan]) -> Result<Vec<&'a Plan>> {
+        let all: Vec<&Plan> = plans.iter().collect();
         let Some(wanted) = &self.wanted else {
-            return Ok(among.collect());
+            return Ok(all);
         };
-        let is_named = |&run: &usize| {
-            [
-                &*plans[run].id,
-                &plans[run].about.title,
-                plans[run].about.task_name(),
-            ]
-            .iter()
-            .any(|name| name.to_lowercase() == *wanted)
-        };
-        let mut runs: Vec<_> = among.clone().filter(is_named).collect();
-        if runs.is_empty() {
-            runs.extend(
-                among
-                    .clone()
-                    .filter(|&run| plans[run].id.to_lowercase().starts_with(wanted)),
-            );
+        for is_meant in [has_name, has_id_starting] {
+            let meant: Vec<&Plan> = plans.iter().filter(|plan| is_meant(plan, wanted)).collect();
+            if !meant.is_empty() {
+                return Ok(meant);
+            }
         }
-        if runs.is_empty() {
-            bail!(
-                "{} has no run `{wanted}`. It has:{}",
-                self.path.display(),
-                self.list(plans, &among.collect::<Vec<_>>())
-            );
-        }
-        Ok(runs)
+        let path = self.path.display();
+        bail!("{path} has no run `{wanted}`. It has:{}", self.list(&all))
     }
 
-    pub fn one_run(
-        &self,
-        plans: &[&Plan],
-        among: impl Iterator<Item = usize> + Clone,
-    ) -> Result<usize> {
-        match self.runs(plans, among)?.as_slice() {
-            [only] => Ok(*only),
-            runs => bail!(
-                "{} has {}; choose one:{}",
-                self.path.display(),
-                plural(runs.len(), "run"),
-                self.list(plans, runs)
-            ),
+    pub fn one_run<'a>(&self, plans: &'a [Plan]) -> Result<&'a Plan> {
+        let runs = self.runs(plans)?;
+        if let [only] = runs[..] {
+            return Ok(only);
         }
+        let path = self.path.display();
+        let count = plural(runs.len(), "run");
+        bail!("{path} has {count}; choose one:{}", self.list(&runs))
     }
 
-    fn list(&self, plans: &[&Plan], runs: &[usize]) -> String {
-        const MOST: usize = 20;
-        let line = |plan: &Plan| {
-            format!(
-                "\n  '{}#{}'  {} {}",
-                self.path.display(),
-                plan.id,
-                plan.about.task_name(),
-                plan.about.title
-            )
-            .trim_end()
-            .to_owned()
-        };
-        let more = (runs.len() > MOST).then(|| format!("\n  and {} more", runs.len() - MOST));
-        runs.iter()
-            .take(MOST)
-            .map(|&run| line(plans[run]))
-            .chain(more)
-            .collect()
+    /// A line for each run, with the argument that chooses it.
+    fn list(&self, plans: &[&Plan]) -> String {
+        let path = self.path.display();
+        let mut list = String::new();
+        for Plan { id, about, .. } in plans.iter().take(MOST_LISTED) {
+            let line = format!("\n  '{path}#{id}'  {} {}", about.task_name(), about.title);
+            list += line.trim_end();
+        }
+        if plans.len() > MOST_LISTED {
+            list += &format!("\n  and {} more", plans.len() - MOST_LISTED);
+        }
+        list
     }
+}
+
+fn has_name(plan: &Plan, wanted: &str) -> bool {
+    let names = [&*plan.id, &plan.about.title, plan.about.task_name()];
+    names.iter().any(|name| name.to_lowercase() == wanted)
+}
+
+fn has_id_starting(plan: &Plan, wanted: &str) -> bool {
+    plan.id.to_lowercase().starts_with(wanted)
 }

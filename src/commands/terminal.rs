@@ -15,6 +15,9 @@ pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const BLUE: Style = AnsiColor::Blue.on_default();
 
+/// A command, a path or an error is cut to this many characters.
+pub const LONGEST_TARGET: usize = 80;
+
 /// More than this many of one kind are left to the index.
 const MOST_NOTICES: usize = 50;
 
@@ -31,19 +34,16 @@ pub fn tell(style: Style, label: &str, message: impl Display) {
 }
 
 fn list(style: Style, label: &str, notices: &[Notice]) {
-    notices.iter().take(MOST_NOTICES).for_each(|notice| {
+    for notice in notices.iter().take(MOST_NOTICES) {
         tell(
             style,
             label,
             format_args!("{}: {}", notice.file, notice.message()),
-        )
-    });
-    if notices.len() > MOST_NOTICES {
-        tell(
-            style,
-            label,
-            format_args!("and {} more", notices.len() - MOST_NOTICES),
         );
+    }
+    if notices.len() > MOST_NOTICES {
+        let more = notices.len() - MOST_NOTICES;
+        tell(style, label, format_args!("and {more} more"));
     }
 }
 

@@ -23,7 +23,7 @@ pub use fragment::{Blob, Body, Fragment, Head, Launch, Outline, Place, Rank};
 pub use identity::{Alias, BatchLabel, RequestId, RunKey};
 pub use money::{Money, Rates};
 pub use notice::{Notice, Notices, RecordType};
-pub use run::{Node, Run};
+pub use run::{Node, Run, State};
 pub use span::{Kind, Span, Timing};
 pub use text::{ChunkName, ChunkUse, Direction, Measure, PartRef, Role};
 pub use totals::Totals;

@@ -1,6 +1,9 @@
 //! A run after the analysis: one repaired tree, with usage only where it counts.
 
+use std::fmt;
 use std::ops::Range;
+
+use serde::Serialize;
 
 use super::{About, ChunkUse, Kind, Span, Timing, Warnings};
 use crate::redact::{Content, Id, Text};
@@ -43,6 +46,22 @@ pub struct Node {
     pub self_time: u64,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    /// It failed, and a later call made up for that.
+    Recovered,
+    Error,
+    Interrupted,
+    Unfinished,
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
 impl Run {
     pub fn rows(&self) -> Range<usize> {
         0..self.spans.len()
@@ -77,6 +96,22 @@ impl Run {
         let agent = self.nodes[row].agent as usize;
         let launcher = self.nodes[agent].agent as usize;
         self.spans[agent].kind == Kind::Tool || self.spans[launcher].kind == Kind::Tool
+    }
+
+    /// How a span ended, unless that was well.
+    pub fn state(&self, row: usize) -> Option<State> {
+        let span = &self.spans[row];
+        if self.nodes[row].recovered {
+            Some(State::Recovered)
+        } else if span.failed() {
+            Some(State::Error)
+        } else if span.interrupted {
+            Some(State::Interrupted)
+        } else if span.unfinished {
+            Some(State::Unfinished)
+        } else {
+            None
+        }
     }
 
     /// A span's length, unless the log does not tell it.

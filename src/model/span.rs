@@ -172,6 +172,14 @@ impl Span {
         Some(merged)
     }
 
+    /// What stands beside the label: a call's model, or any other span's target.
+    pub fn subject(&self) -> &str {
+        match &self.call {
+            Some(call) if self.kind == Kind::Model => call.model(),
+            _ => &self.target,
+        }
+    }
+
     /// The label and the target, as one line.
     pub fn title(&self) -> String {
         let title = format!("{} {}", self.label, self.target);

@@ -1,4 +1,5 @@
-//! `live.js`, the one file that tells open pages of a watch. A page reads it once, and keeps reading only while it says so.
+//! `live.js`, the one file that tells open pages of a watch. A page reads it once, and keeps
+//! reading only while it says so.
 
 use std::collections::BTreeMap;
 
@@ -14,8 +15,16 @@ pub struct PageState {
     pub path: String,
     /// A hash of the page, which the page holds too.
     pub stamp: u64,
-    /// For a run, its number of spans and its active time, and whether any span is open.
-    pub progress: Option<(usize, Option<u64>, bool)>,
+    /// For the page of a run.
+    pub activity: Option<Activity>,
+}
+
+/// What changes while a run is at work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Activity {
+    pub spans: usize,
+    pub active: Option<u64>,
+    pub is_unfinished: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -24,6 +33,7 @@ pub struct Live {
     changed: BTreeMap<String, String>,
     /// When each run last grew, in Unix milliseconds.
     grew: BTreeMap<String, i64>,
+    /// The pages of the last build, by path. `None` before the first.
     #[serde(skip)]
     known: Option<Map<String, PageState>>,
 }
@@ -31,30 +41,32 @@ pub struct Live {
 impl Live {
     /// Takes in a build's pages, and returns the script.
     pub fn update(&mut self, pages: Vec<PageState>) -> String {
-        let now = jiff::Timestamp::now().as_millisecond();
-        for page in pages.iter().filter(|_| self.known.is_some()) {
-            let before = self.known.as_ref().and_then(|known| known.get(&page.path));
-            if before.is_none_or(|before| before.stamp != page.stamp) {
-                self.changed
-                    .insert(page.path.clone(), format!("{:016x}", page.stamp));
-            }
-            if before.map_or(matches!(page.progress, Some((.., true))), |before| {
-                before.progress != page.progress
-            }) {
-                self.grew.insert(page.path.clone(), now);
+        if let Some(known) = self.known.take() {
+            let now = jiff::Timestamp::now().as_millisecond();
+            for page in &pages {
+                self.compare(page, known.get(&page.path), now);
             }
         }
-        let known = self.known.insert(
-            pages
-                .into_iter()
-                .map(|page| (page.path.clone(), page))
-                .collect(),
-        );
+        let by_path = pages.into_iter().map(|page| (page.path.clone(), page));
+        let known = self.known.insert(by_path.collect());
         self.changed.retain(|path, _| known.contains_key(path));
         self.grew.retain(|path, _| known.contains_key(path));
-        format!(
-            "tracesite(\"live\",{})\n",
-            serde_json::to_string(self).unwrap_or_default()
-        )
+
+        let json = serde_json::to_string(self).expect("the keys are strings");
+        format!("tracesite(\"live\",{json})\n")
+    }
+
+    fn compare(&mut self, page: &PageState, before: Option<&PageState>, now: i64) {
+        if before.is_none_or(|before| before.stamp != page.stamp) {
+            let stamp = format!("{:016x}", page.stamp);
+            self.changed.insert(page.path.clone(), stamp);
+        }
+        let has_grown = match before {
+            Some(before) => before.activity != page.activity,
+            None => page.activity.is_some_and(|activity| activity.is_unfinished),
+        };
+        if has_grown {
+            self.grew.insert(page.path.clone(), now);
+        }
     }
 }

@@ -1,172 +1,141 @@
-//! `summary.md`, for a job summary or a pull request. Trace text is only ever inside a code span, where Markdown,
-//! HTML, mentions and links all stay text.
+//! `summary.md`, for a job summary or a pull request. Trace text is only ever inside a code span,
+//! where Markdown, HTML, mentions and links all stay text.
 
-use std::io::{self, Write};
-
-use crate::analysis::comparison::{Change, Comparison};
+use crate::analysis::changes::{Change, TaskChange};
+use crate::analysis::comparison::Comparison;
+use crate::analysis::cost_change::CostDriver;
 use crate::analysis::quote::quoted;
-use crate::analysis::report::Report;
-use crate::analysis::rollups::Rollups;
-use crate::analysis::statistics::Percentiles;
+use crate::analysis::report::{Cluster, Report};
+use crate::analysis::rollups::{Rollups, percentiles};
+use crate::model::Notice;
 use crate::model::units::{self, grouped, plural};
 
 pub const MARK: &str = "<!-- tracesite -->";
+
 /// Lists are cut to this length, which keeps the file within the size of a pull request's comment.
 const MOST_ITEMS: usize = 10;
 
-pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{MARK}\n## Agent runs\n")?;
-    if let Some(comparison) = &report.comparison {
-        writeln!(
-            out,
-            "**{}** {}",
-            comparison.tasks_sentence(),
-            comparison.cost_sentence(&report.rollups.totals)
-        )?;
-        writeln!(
-            out,
-            "{}\n",
-            comparison.pass_rate_sentence().unwrap_or_default()
-        )?;
-    }
-    figures(report, out)?;
+const TABLE_HEAD: &str = "\
+    | | Runs | Passed | Cost | Tokens | Model call P50 / P95 | First token P50 / P95 |\n\
+    |---|--:|--:|--:|--:|--:|--:|\n";
+
+pub fn summary(report: &Report) -> String {
+    let mut text = format!("{MARK}\n## Agent runs\n\n");
     let clusters = report.clusters();
-    let title = if report.comparison.is_some() {
-        "Regressions"
-    } else {
-        "Failures"
-    };
-    section(out, title, clusters.iter(), |cluster| {
-        let cause = cluster
-            .suspect
-            .map(|suspect| format!(", {} side: {}", suspect.side.name(), suspect.pattern));
-        let task = |&(name, run): &(&crate::redact::Text, usize)| {
-            format!(
-                "{} {}",
-                quoted(name),
-                report
-                    .suspects_of(run)
-                    .first()
-                    .map_or("", |suspect| &suspect.reason)
-            )
-        };
-        format!(
-            "**{}**{}{}",
-            plural(cluster.tasks.len(), "task"),
-            cause.unwrap_or_default(),
-            list(cluster.tasks.iter(), "  ", task)
-        )
-    })?;
-    if let Some(comparison) = &report.comparison {
-        changes(comparison, out)?;
+    let clusters = clusters.iter().map(|cluster| cluster_item(cluster, report));
+    match &report.comparison {
+        Some(comparison) => {
+            text += &headline(comparison, report);
+            text += TABLE_HEAD;
+            text += &table_row("This batch", &report.rollups);
+            text += &table_row("Baseline", &comparison.baseline);
+            text += &section("Regressions", clusters);
+            text += &changes(comparison);
+        }
+        None => {
+            text += TABLE_HEAD;
+            text += &table_row("This batch", &report.rollups);
+            text += &section("Failures", clusters);
+        }
     }
-    section(
-        out,
+    let findings = report.rollups.findings.iter();
+    text += &section(
         "Findings",
-        report.rollups.findings.iter(),
-        |(rule, found)| format!("{}: {}", rule.title(), plural(found.len(), "run")),
-    )?;
-    section(
-        out,
+        findings.map(|(rule, found)| format!("{}: {}", rule.title(), plural(found.len(), "run"))),
+    );
+    text + &section(
         "Unreadable files",
-        report.notices.problems.iter(),
-        |problem| format!("{}: {}", quoted(&problem.file), quoted(&problem.message())),
+        report.notices.problems.iter().map(problem_item),
     )
 }
 
-fn figures(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let percentiles = |values: Option<Percentiles>| {
-        values.map_or("not recorded".into(), |values| {
-            [values.p50, values.p95].map(units::duration).join(" / ")
-        })
-    };
-    let row = |rollups: &Rollups| {
-        let passed = if rollups.scored == 0 {
-            "unscored".into()
-        } else {
-            format!("{} of {}", rollups.passed, rollups.scored)
-        };
-        let (totals, runs) = (&rollups.totals, grouped(rollups.runs as u64));
-        [
-            runs,
-            passed,
-            units::cost(totals),
-            units::tokens(totals),
-            percentiles(rollups.latency),
-            percentiles(rollups.first_token),
-        ]
-        .join(" | ")
-    };
-    writeln!(
-        out,
-        "| | Runs | Passed | Cost | Tokens | Model call P50 / P95 | First token P50 / P95 |\n|---|--:|--:|--:|--:|--:|--:|"
-    )?;
-    writeln!(out, "| This batch | {} |", row(&report.rollups))?;
-    report
-        .comparison
-        .iter()
-        .try_for_each(|comparison| writeln!(out, "| Baseline | {} |", row(&comparison.baseline)))
+fn headline(comparison: &Comparison, report: &Report) -> String {
+    let tasks = comparison.tasks_sentence();
+    let cost = comparison.cost_sentence(&report.rollups.totals);
+    let pass_rate = comparison.pass_rate_sentence().unwrap_or_default();
+    format!("**{tasks}** {cost}\n{pass_rate}\n\n")
 }
 
-fn changes(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
-    for (change, title) in [
+fn table_row(label: &str, rollups: &Rollups) -> String {
+    let passed = match rollups.scored {
+        0 => "unscored".into(),
+        scored => format!("{} of {scored}", rollups.passed),
+    };
+    let cells = [
+        grouped(rollups.runs as u64),
+        passed,
+        units::cost(&rollups.totals),
+        units::tokens(&rollups.totals),
+        percentiles(rollups.latency),
+        percentiles(rollups.first_token),
+    ];
+    format!("| {label} | {} |\n", cells.join(" | "))
+}
+
+fn cluster_item(cluster: &Cluster, report: &Report) -> String {
+    let mut item = format!("**{}**", plural(cluster.tasks.len(), "task"));
+    if let Some(suspect) = cluster.suspect {
+        item += &format!(", {} side: {}", suspect.side.name(), suspect.pattern);
+    }
+    let tasks = cluster.tasks.iter();
+    let tasks =
+        tasks.map(|task| format!("{} {}", quoted(task.name), report.likely_cause(task.run)));
+    item + &list(tasks, "  ")
+}
+
+fn changes(comparison: &Comparison) -> String {
+    let titles = [
         (Change::Fixed, "Fixed"),
         (Change::Flaky, "Flaky"),
         (Change::Unscored, "Unscored"),
         (Change::Missing, "Missing"),
-    ] {
-        let tasks: Vec<_> = comparison
-            .tasks
-            .iter()
-            .filter(|task| task.change == change)
-            .collect();
-        section(out, title, tasks.into_iter(), |task| {
-            format!(
-                "{} {} → {}",
-                quoted(&task.task.name),
-                task.before.fraction(),
-                task.after.fraction()
-            )
-        })?;
+    ];
+    let mut text = String::new();
+    for (change, title) in titles {
+        text += &section(title, comparison.tasks_with(change).map(task_item));
     }
-    let drivers: Vec<_> = comparison
-        .drivers
-        .iter()
-        .filter(|part| part.amount.0 != 0)
-        .collect();
-    section(out, "What changed the cost", drivers.into_iter(), |part| {
-        format!(
-            "{} {} {}",
-            units::signed_dollars(part.amount),
-            part.driver.name(part.amount),
-            part.place()
-        )
-    })
+    text + &section(
+        "What changed the cost",
+        comparison.active_drivers().map(driver_item),
+    )
 }
 
-fn section<T>(
-    out: &mut dyn Write,
-    title: &str,
-    items: impl ExactSizeIterator<Item = T>,
-    line: impl Fn(T) -> String,
-) -> io::Result<()> {
-    if items.len() == 0 {
-        Ok(())
-    } else {
-        writeln!(out, "\n### {title}\n{}", list(items, "", line))
-    }
+fn task_item(task: &TaskChange) -> String {
+    let name = quoted(&task.task.name);
+    format!(
+        "{name} {} → {}",
+        task.before.fraction(),
+        task.after.fraction()
+    )
 }
 
-fn list<T>(
-    items: impl ExactSizeIterator<Item = T>,
-    indent: &str,
-    line: impl Fn(T) -> String,
-) -> String {
-    let more = (items.len() > MOST_ITEMS).then(|| format!("and {} more", items.len() - MOST_ITEMS));
-    items
-        .take(MOST_ITEMS)
-        .map(line)
-        .chain(more)
-        .map(|line| format!("\n{indent}- {line}"))
-        .collect()
+fn driver_item(driver: &CostDriver) -> String {
+    let amount = units::signed_dollars(driver.amount);
+    format!("{amount} {} {}", driver.name(), driver.place())
+}
+
+fn problem_item(problem: &Notice) -> String {
+    format!("{}: {}", quoted(&problem.file), quoted(&problem.message()))
+}
+
+/// Nothing if there are no items.
+fn section(title: &str, items: impl Iterator<Item = String>) -> String {
+    let list = list(items, "");
+    if list.is_empty() {
+        return list;
+    }
+    format!("\n### {title}\n{list}\n")
+}
+
+/// Each item has a line break before it.
+fn list(mut items: impl Iterator<Item = String>, indent: &str) -> String {
+    let mut text = String::new();
+    for item in items.by_ref().take(MOST_ITEMS) {
+        text += &format!("\n{indent}- {item}");
+    }
+    let more = items.count();
+    if more > 0 {
+        text += &format!("\n{indent}- and {more} more");
+    }
+    text
 }

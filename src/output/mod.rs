@@ -2,9 +2,9 @@
 
 pub mod cache;
 pub mod cache_folder;
-pub mod contract;
 pub mod csv;
 mod files;
+pub mod json;
 pub mod live;
 mod manifest;
 pub mod markdown;

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::{contract, csv, markdown};
+use super::{csv, json, markdown};
 use crate::archive::{chunk, export};
 use crate::templates;
 
@@ -22,7 +22,7 @@ const MARKS: [&[u8]; 9] = [
     templates::ASSET_MARK.as_bytes(),
     chunk::MARK.as_bytes(),
     export::PACK_MARK,
-    contract::MARK.as_bytes(),
+    json::MARK.as_bytes(),
     markdown::MARK.as_bytes(),
     csv::RUNS_HEADER.as_bytes(),
     csv::CALLS_HEADER.as_bytes(),

@@ -2,21 +2,14 @@
 
 use serde::Serialize;
 
-use super::run::{body, chunk_list, state, target};
+use super::run::{body, chunk_list, state};
 use super::table::{Table, row};
 use super::{Embedded, links, micros};
 use crate::analysis::diff::{Diff, Match};
-use crate::analysis::summary::Summary;
+use crate::analysis::summary::Analysed;
 use crate::analysis::suspects::Suspect;
 use crate::archive::chunk::WriteChunk;
 use crate::model::{Kind, Run};
-
-/// One of the two runs.
-#[derive(Clone, Copy)]
-pub struct Side<'a> {
-    pub run: &'a Run,
-    pub summary: &'a Summary,
-}
 
 #[derive(Serialize)]
 struct Page {
@@ -47,12 +40,17 @@ type StepCells<'a> = (
     Kind,
     &'a str,
     &'a str,
-    &'static str,
+    String,
     Option<u64>,
     Vec<u32>,
 );
 
-pub fn page(diff: &Diff, [a, b]: [Side; 2], suspects: &[Suspect], write: WriteChunk) -> Embedded {
+pub fn page(
+    diff: &Diff,
+    [a, b]: [Analysed; 2],
+    suspects: &[Suspect],
+    write: WriteChunk,
+) -> Embedded {
     const CONTEXT: usize = 2;
     let suspect_rows: Vec<_> = suspects
         .iter()
@@ -131,7 +129,7 @@ fn step(run: &Run, row: usize) -> StepCells<'_> {
         &span.id,
         span.kind,
         &span.label,
-        target(span),
+        span.subject(),
         state(run, row),
         run.duration(row).map(micros),
         body(span),

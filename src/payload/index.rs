@@ -5,10 +5,10 @@ use serde::Serialize;
 use super::run::chunk_list;
 use super::table::{Table, row};
 use super::{Embedded, links, micros};
+use crate::analysis::pairs::Pair;
 use crate::analysis::report::Report;
-use crate::analysis::tasks::Pair;
 use crate::archive::chunk::WriteChunk;
-use crate::model::{Map, Notice};
+use crate::model::{BatchLabel, Notice};
 use crate::redact::Id;
 
 #[derive(Serialize)]
@@ -96,48 +96,32 @@ pub fn page(report: &Report, write: WriteChunk) -> Embedded {
         outcome: files[index].0,
         message: files[index].1.message(),
     };
+    let all_runs: Vec<_> = report.all_runs().collect();
     let searched = |index: usize| SearchRow {
-        chunks: chunk_list(&report.runs[index].chunks),
-        dropped: &report.runs[index].dropped,
+        chunks: chunk_list(&all_runs[index].chunks),
+        dropped: &all_runs[index].dropped,
     };
     Embedded::of(&Page {
         kind: "index",
-        batch: report.batch().len(),
+        batch: report.runs.len(),
         runs: runs(report, write),
         tasks: tasks(report, write),
         files: Table::of(files.len(), write, file),
-        search: Table::embedding(0, report.runs.len(), write, searched),
+        search: Table::embedding(0, all_runs.len(), write, searched),
         notes: super::notes(report.notes),
     })
 }
 
-/// For each run, the others that it has a diff page with, the most telling first.
-pub fn partners(pairs: &[Pair]) -> Map<usize, Vec<(usize, Pair)>> {
-    let mut partners = Map::<usize, Vec<_>>::default();
-    pairs
-        .iter()
-        .for_each(|&pair| partners.entry(pair.b).or_default().push((pair.a, pair)));
-    pairs
-        .iter()
-        .for_each(|&pair| partners.entry(pair.a).or_default().push((pair.b, pair)));
-    partners
-}
-
 fn runs(report: &Report, write: WriteChunk) -> Table {
     const MOST_DIFFS: usize = 7;
-    let (runs, partners) = (report.runs, partners(report.pairs));
-    let unpaired: Map<usize, usize> = report
-        .pairs_without_page
-        .iter()
-        .rev()
-        .map(|pair| (pair.b, pair.a))
-        .collect();
+    let runs: Vec<_> = report.all_runs().collect();
     Table::of(runs.len(), write, |index| {
-        let (run, totals) = (&runs[index], &runs[index].totals);
-        let diff = |&(other, pair): &(usize, Pair)| {
+        let run = runs[index];
+        let totals = &run.totals;
+        let diff = |pair: &Pair| {
             (
-                run.name_for(&runs[other]),
-                links::diff(&runs[pair.a], &runs[pair.b]),
+                run.name_for(pair.partner_of(run)),
+                links::diff(pair.a, pair.b),
             )
         };
         RunRow {
@@ -150,7 +134,7 @@ fn runs(report: &Report, write: WriteChunk) -> Table {
             } else {
                 run.verdict()
             },
-            baseline: run.is_baseline.into(),
+            baseline: (run.batch == BatchLabel::Baseline).into(),
             file: &run.files[0],
             models: run.model_names().join(", "),
             start: micros(run.start) / 1000,
@@ -166,16 +150,17 @@ fn runs(report: &Report, write: WriteChunk) -> Table {
                 .iter()
                 .map(|finding| finding.rule.title())
                 .collect(),
-            diffs: partners
-                .get(&index)
-                .into_iter()
-                .flatten()
+            diffs: report
+                .pairs
+                .of(run)
+                .iter()
                 .take(MOST_DIFFS)
                 .map(diff)
                 .collect(),
-            unpaired: unpaired
-                .get(&index)
-                .map(|&other| (&*runs[other].id, runs[other].is_baseline)),
+            unpaired: report
+                .pairs
+                .left_out_for(run)
+                .map(|other| (&*other.id, other.batch == BatchLabel::Baseline)),
         }
     })
 }
@@ -191,12 +176,8 @@ fn tasks(report: &Report, write: WriteChunk) -> Option<Table> {
             after: task.after.fraction(),
             usd_before: task.before.totals.known_usd(),
             usd_after: task.after.totals.known_usd(),
-            reason: report
-                .suspects_of(task.run)
-                .first()
-                .map_or("", |suspect| &suspect.reason),
-            page: links::main_diff(report, task.run)
-                .unwrap_or_else(|| links::run(&report.runs[task.run])),
+            reason: report.likely_cause(task.run),
+            page: links::main_diff(report, task.run).unwrap_or_else(|| links::run(task.run)),
         }
     }))
 }

@@ -1,55 +1,46 @@
-//! The paths of a site's files. Each is made from a hash, so no name or id in a trace can choose one.
+//! The paths of a site's pages. Each is made from a hash, so no name or id in a trace can choose
+//! one.
 
 use crate::analysis::report::Report;
 use crate::analysis::summary::Summary;
-use crate::model::{BatchLabel, RunKey, hash};
+use crate::hash::hash;
 
-pub fn run_key(run: &Summary) -> u64 {
-    let batch = if run.is_baseline {
-        BatchLabel::Baseline
-    } else {
-        BatchLabel::Current
-    };
-    hash(RunKey {
-        batch,
-        id: run.id.clone(),
-    })
+/// What names a run's page.
+pub fn run_hash(run: &Summary) -> u64 {
+    hash(run.key())
 }
 
 pub fn run(run: &Summary) -> String {
-    format!("runs/{:016x}.html", run_key(run))
+    format!("runs/{:016x}.html", run_hash(run))
 }
 
+/// With an empty id, the run itself.
 pub fn span(in_run: &Summary, span_id: &str) -> String {
     if span_id.is_empty() {
-        run(in_run)
-    } else {
-        format!("{}#span={}", run(in_run), encoded(span_id))
+        return run(in_run);
     }
+    format!("{}#span={}", run(in_run), encoded(span_id))
 }
 
 /// Text as the value of a parameter in a link.
 pub fn encoded(text: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte);
-    text.bytes()
-        .map(|byte| {
-            if is_plain(byte) {
-                char::from(byte).to_string()
-            } else {
-                format!("%{byte:02X}")
-            }
-        })
-        .collect()
+    let mut encoded = String::new();
+    for byte in text.bytes() {
+        if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) {
+            encoded.push(byte.into());
+        } else {
+            encoded += &format!("%{byte:02X}");
+        }
+    }
+    encoded
 }
 
 pub fn diff(a: &Summary, b: &Summary) -> String {
-    format!("diffs/{:016x}.html", hash((run_key(a), run_key(b))))
+    format!("diffs/{:016x}.html", hash((run_hash(a), run_hash(b))))
 }
 
 /// The page that compares a run with its reference, if there is one.
-pub fn main_diff(report: &Report, run: usize) -> Option<String> {
-    report
-        .main_pair
-        .get(&run)
-        .map(|pair| diff(&report.runs[pair.a], &report.runs[pair.b]))
+pub fn main_diff(report: &Report, run: &Summary) -> Option<String> {
+    let pair = report.pairs.main_of(run)?;
+    Some(diff(pair.a, pair.b))
 }

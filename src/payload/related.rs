@@ -1,18 +1,19 @@
 //! What a run page says about other runs: its diffs, its suspects, its forks and its conversation.
 //!
-//! These change with the rest of the batch. They are kept in sixteen shared files, so that a new run rewrites no other's page.
+//! These change with the rest of the batch. They are kept in sixteen shared files, so that a new
+//! run rewrites no other's page.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::index::partners;
 use super::{links, to_json};
 use crate::analysis::report::Report;
 use crate::analysis::summary::Summary;
 use crate::analysis::suspects::Suspect;
 use crate::archive::chunk;
-use crate::model::Map;
+use crate::model::{BatchLabel, Map};
+use crate::redact::Id;
 
 /// Of each kind, for one run.
 const MOST_LINKS: usize = 8;
@@ -24,113 +25,118 @@ struct Related<'a> {
     suspects: &'a [Suspect],
 }
 
-/// The first digit of a run's key.
-fn shard(run: &Summary) -> u64 {
-    links::run_key(run) >> 60
+/// By the name of each run's page.
+type Shard<'a> = BTreeMap<String, Related<'a>>;
+
+/// The first digit of the name of a run's page.
+fn shard_of(run: &Summary) -> u64 {
+    links::run_hash(run) >> 60
 }
 
-fn file(shard: u64, runs: &BTreeMap<String, Related>) -> (String, String) {
+fn file(number: u64, shard: &Shard) -> (String, String) {
+    let name = format!("{number:x}");
     (
-        format!("related/{shard:x}.js"),
-        chunk::script(&format!("{shard:x}"), &to_json(runs)),
+        format!("related/{name}.js"),
+        chunk::script(&name, &to_json(shard)),
     )
 }
 
 /// The path and the script of a run's file, as if the run had no relations.
 pub fn empty_file(run: &Summary) -> (String, String) {
-    file(shard(run), &BTreeMap::new())
+    file(shard_of(run), &Shard::new())
 }
 
 /// The path and the script of each file that some run needs.
 pub fn files(report: &Report) -> Vec<(String, String)> {
-    let (runs, partners) = (report.runs, partners(report.pairs));
-    let by_id: Map<_, _> = runs
-        .iter()
-        .map(|run| ((&run.id, run.is_baseline), run))
-        .collect();
-    let (mut conversations, mut forks) = (
-        Map::<_, Vec<&Summary>>::default(),
-        Map::<_, Vec<&Summary>>::default(),
-    );
-    for run in runs {
-        for (id, groups) in [
-            (&run.about.conversation, &mut conversations),
-            (&run.about.forked_from, &mut forks),
-        ] {
-            if let Some(id) = id {
-                groups.entry((id, run.is_baseline)).or_default().push(run);
+    let mut shards = BTreeMap::<u64, Shard>::new();
+    for batch in [report.runs, report.baseline_runs] {
+        let families = Families::of(batch);
+        for run in batch {
+            let mut links = diff_links(run, report);
+            for (relation, other) in families.relatives_of(run) {
+                links.push((relation, run.name_for(other), links::run(other)));
             }
-        }
-    }
-    conversations
-        .values_mut()
-        .for_each(|runs| runs.sort_by_key(|run| (run.start, run.id.text())));
-
-    let mut shards = BTreeMap::<u64, BTreeMap<String, Related>>::new();
-    for (index, run) in runs.iter().enumerate() {
-        let link = |relation| {
-            move |other: &&'_ Summary| (relation, run.name_for(other), links::run(other))
-        };
-        let diffs = partners
-            .get(&index)
-            .into_iter()
-            .flatten()
-            .take(MOST_LINKS)
-            .map(|&(other, pair)| {
-                let relation = if runs[other].is_baseline {
-                    "Diff with baseline"
-                } else {
-                    "Diff with"
-                };
-                (
-                    relation,
-                    run.name_for(&runs[other]),
-                    links::diff(&runs[pair.a], &runs[pair.b]),
-                )
-            });
-        let conversation = run
-            .about
-            .conversation
-            .as_ref()
-            .and_then(|id| conversations.get(&(id, run.is_baseline)))
-            .map_or(&[][..], Vec::as_slice);
-        let place = conversation
-            .partition_point(|other| (other.start, other.id.text()) < (run.start, run.id.text()));
-        let nearby = conversation
-            .iter()
-            .skip(place.saturating_sub(MOST_LINKS / 2))
-            .filter(|other| other.id != run.id);
-        let links: Vec<_> = diffs
-            .chain(
-                run.about
-                    .forked_from
-                    .as_ref()
-                    .and_then(|id| by_id.get(&(id, run.is_baseline)))
-                    .map(link("Forked from")),
-            )
-            .chain(
-                forks
-                    .get(&(&run.id, run.is_baseline))
-                    .into_iter()
-                    .flatten()
-                    .take(MOST_LINKS)
-                    .map(link("Fork")),
-            )
-            .chain(nearby.take(MOST_LINKS).map(link("Same session")))
-            .collect();
-        let (shard, suspects) = (
-            shards.entry(shard(run)).or_default(),
-            report.suspects_of(index),
-        );
-        if !links.is_empty() || !suspects.is_empty() {
-            shard.insert(
-                format!("{:016x}", links::run_key(run)),
-                Related { links, suspects },
-            );
+            let suspects = report.suspects_of(run);
+            let shard = shards.entry(shard_of(run)).or_default();
+            if !links.is_empty() || !suspects.is_empty() {
+                let name = format!("{:016x}", links::run_hash(run));
+                shard.insert(name, Related { links, suspects });
+            }
         }
     }
     shards
         .iter()
-        .map(|(&shard, runs)| file(shard, runs))
+        .map(|(&number, shard)| file(number, shard))
         .collect()
+}
+
+fn diff_links(run: &Summary, report: &Report) -> Vec<(&'static str, String, String)> {
+    let mut links = Vec::new();
+    for pair in report.pairs.of(run).iter().take(MOST_LINKS) {
+        let other = pair.partner_of(run);
+        let relation = match other.batch {
+            BatchLabel::Current => "Diff with",
+            BatchLabel::Baseline => "Diff with baseline",
+        };
+        links.push((relation, run.name_for(other), links::diff(pair.a, pair.b)));
+    }
+    links
+}
+
+/// How the runs of one batch are related.
+#[derive(Default)]
+struct Families<'a> {
+    by_id: Map<&'a Id, &'a Summary>,
+    /// By the run that they are forks of.
+    forks: Map<&'a Id, Vec<&'a Summary>>,
+    /// The earliest run first.
+    conversations: Map<&'a Id, Vec<&'a Summary>>,
+}
+
+impl<'a> Families<'a> {
+    fn of(runs: &'a [Summary]) -> Self {
+        let mut families = Self::default();
+        for run in runs {
+            families.by_id.insert(&run.id, run);
+            if let Some(origin) = &run.about.forked_from {
+                families.forks.entry(origin).or_default().push(run);
+            }
+            if let Some(conversation) = &run.about.conversation {
+                families
+                    .conversations
+                    .entry(conversation)
+                    .or_default()
+                    .push(run);
+            }
+        }
+        for runs in families.conversations.values_mut() {
+            runs.sort_by_key(|run| run.order());
+        }
+        families
+    }
+
+    /// Each with what it is to the run.
+    fn relatives_of(&self, run: &Summary) -> Vec<(&'static str, &'a Summary)> {
+        let mut relatives = Vec::new();
+        if let Some(id) = &run.about.forked_from
+            && let Some(&origin) = self.by_id.get(id)
+        {
+            relatives.push(("Forked from", origin));
+        }
+        if let Some(forks) = self.forks.get(&run.id) {
+            relatives.extend(forks.iter().take(MOST_LINKS).map(|&fork| ("Fork", fork)));
+        }
+        if let Some(id) = &run.about.conversation {
+            let conversation = &self.conversations[id];
+            let place = conversation.partition_point(|other| other.order() < run.order());
+            let nearby = &conversation[place.saturating_sub(MOST_LINKS / 2)..];
+            let others = nearby.iter().filter(|other| !other.is(run));
+            relatives.extend(
+                others
+                    .take(MOST_LINKS)
+                    .map(|&other| ("Same session", other)),
+            );
+        }
+        relatives
+    }
 }

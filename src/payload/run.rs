@@ -46,7 +46,7 @@ row! {
         kind: Kind,
         label: &'a str,
         target: &'a str,
-        state: &'static str,
+        state: String,
         error: String,
         /// Nanoseconds after the origin, or nothing if the log does not tell.
         start: Option<String>,
@@ -95,24 +95,19 @@ struct Running {
     undercounted: u32,
 }
 
-pub fn page(
-    run: &Run,
-    summary: &Summary,
-    notes: &str,
-    content: Content,
-    write: WriteChunk,
-) -> Embedded {
+pub fn page(run: &Run, summary: &Summary, notes: &str, write: WriteChunk) -> Embedded {
     let timeline = Timeline::of(run);
     let strip = Strip::of(run, &timeline);
     let origin = run.spans.iter().map(|span| span.start).min().unwrap_or(0);
     Embedded::of(&Page {
         kind: "run",
-        key: format!("{:016x}", links::run_key(summary)),
+        key: format!("{:016x}", links::run_hash(summary)),
         origin: origin.to_string(),
         spans: spans(run, &timeline, origin, write),
         strip,
         chunks: chunk_list(&run.chunks),
         models: summary
+            .breakdown
             .models
             .iter()
             .map(|(name, used)| Model {
@@ -125,7 +120,7 @@ pub fn page(
             })
             .collect(),
         notes: super::notes(notes),
-        has_text: content != Content::None,
+        has_text: run.content != Content::None || !run.chunks.is_empty(),
         has_tools: summary.totals.tool_calls > 0,
     })
 }
@@ -151,22 +146,10 @@ pub fn body(span: &Span) -> Vec<u32> {
         .collect()
 }
 
-pub fn state(run: &Run, row: usize) -> &'static str {
-    match &run.spans[row] {
-        _ if run.nodes[row].recovered => "recovered",
-        span if span.failed() => "error",
-        span if span.interrupted => "interrupted",
-        span if span.unfinished => "unfinished",
-        _ => "",
-    }
-}
-
-/// A call's model, or any other span's target.
-pub fn target(span: &Span) -> &str {
-    span.call
-        .as_ref()
-        .filter(|_| span.kind == Kind::Model)
-        .map_or(&span.target, |call| call.model())
+pub fn state(run: &Run, row: usize) -> String {
+    run.state(row)
+        .map(|state| state.to_string())
+        .unwrap_or_default()
 }
 
 fn spans(run: &Run, timeline: &Timeline, origin: u64, write: WriteChunk) -> Table {
@@ -229,7 +212,7 @@ fn spans(run: &Run, timeline: &Timeline, origin: u64, write: WriteChunk) -> Tabl
             depth: node.depth,
             kind: span.kind,
             label: &span.label,
-            target: target(span),
+            target: span.subject(),
             state: state(run, row),
             error: span
                 .failure

@@ -1,103 +1,92 @@
-//! The jobs that look at several runs of a task together: suspects, and the split of a change in cost.
+//! The jobs that look at several runs of a task together: suspects, and the split of a change in
+//! cost.
 
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::joined::Joined as Batch;
-use super::pages::RunPages;
-use crate::analysis::comparison::cost_pairs;
+use super::reading::Context;
+use super::run_pages::Runs;
+use crate::analysis::cost_change::{CostSplits, cost_pairs};
 use crate::analysis::drivers::{self, CostSplit};
+use crate::analysis::pairs::Pair;
+use crate::analysis::report::Suspects;
+use crate::analysis::summary::Summary;
 use crate::analysis::suspects::{self, PassingRuns, Suspect, Transcript};
-use crate::analysis::tasks::{Pair, Task};
+use crate::analysis::tasks::Task;
 use crate::archive::Texts;
-use crate::model::{Map, hash};
+use crate::model::{Run, RunKey, hash_value};
 
-pub fn trail(batch: &Batch, run: usize) -> Result<Transcript> {
-    let run = batch.run(run)?;
-    let read = |name| batch.cache.read_chunk(name);
-    Transcript::of(&run, &mut Texts::new(&run, &read))
+/// What a run did, with its text from the archive.
+pub fn transcript(run: &Run, context: Context) -> Result<Transcript> {
+    let read_chunk = |name| context.cache.read_chunk(name);
+    Transcript::of(run, &mut Texts::new(run, &read_chunk))
 }
 
-pub fn suspects_of(batch: &Batch, failing: usize, known: &PassingRuns) -> Result<Vec<Suspect>> {
-    Ok(suspects::suspects(&trail(batch, failing)?, known))
+pub fn suspects(tasks: &[Task], runs: &Runs) -> Result<Suspects> {
+    let of_each_task: Vec<Vec<_>> = tasks
+        .par_iter()
+        .map(|task| suspects_of_task(task, runs))
+        .collect::<Result<_>>()?;
+    Ok(of_each_task.into_iter().flatten().collect())
 }
 
-/// By failing run.
-pub fn suspects(
-    batch: &Batch,
-    pages: &RunPages,
-    tasks: &[Task],
-) -> Result<Map<usize, Vec<Suspect>>> {
-    let key = |failing: usize, passing: &[usize]| {
-        hash((
-            "suspects",
-            pages.keys[failing],
-            passing
-                .iter()
-                .map(|&run| pages.keys[run])
-                .collect::<Vec<_>>(),
-        ))
-    };
-    let (mut found, mut open) = (Map::default(), Vec::new());
-    for task in tasks {
-        let (passing, mut failing) = (task.passing(&pages.runs), Vec::new());
-        for run in task.failing(&pages.runs).filter(|_| !passing.is_empty()) {
-            match batch.cache.recall(key(run, &passing)) {
-                Some(suspects) => drop(found.insert(run, suspects)),
-                None => failing.push(run),
-            }
-        }
-        open.extend((!failing.is_empty()).then_some((passing, failing)));
+fn suspects_of_task(task: &Task, runs: &Runs) -> Result<Vec<(RunKey, Vec<Suspect>)>> {
+    let passing = task.passing();
+    if passing.is_empty() {
+        return Ok(Vec::new());
     }
-    let of_task = |(passing, failing): &(Vec<usize>, Vec<usize>)| {
-        let trails: Vec<_> = passing
-            .iter()
-            .map(|&run| trail(batch, run))
-            .collect::<Result<_>>()?;
-        let known = PassingRuns::of(&trails);
-        let of_run = |&run: &usize| {
-            Ok((
-                run,
-                batch
-                    .cache
-                    .run(Some(key(run, passing)), |_| suspects_of(batch, run, &known))?,
-            ))
-        };
-        failing.par_iter().map(of_run).collect::<Result<Vec<_>>>()
-    };
-    found.extend(
-        open.par_iter()
-            .map(of_task)
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten(),
-    );
+    let cache = runs.context.cache;
+    let passing_keys: Vec<u64> = passing.iter().map(|run| runs.cache_key(run)).collect();
+    let job_key = |run: &Summary| hash_value(&("suspects", runs.cache_key(run), &passing_keys));
+
+    let mut found = Vec::new();
+    let mut unexplained = Vec::new();
+    for run in task.failing() {
+        match cache.recall(job_key(run)) {
+            Some(suspects) => found.push((run.key(), suspects)),
+            None => unexplained.push(run),
+        }
+    }
+    if unexplained.is_empty() {
+        return Ok(found);
+    }
+
+    let transcripts: Vec<Transcript> = passing
+        .iter()
+        .map(|run| load_transcript(run, runs))
+        .collect::<Result<_>>()?;
+    let passing = PassingRuns::of(&transcripts);
+    let new: Vec<_> = unexplained
+        .into_par_iter()
+        .map(|run| {
+            let suspects = cache.run(Some(job_key(run)), |_| {
+                Ok(suspects::suspects(&load_transcript(run, runs)?, &passing))
+            })?;
+            Ok((run.key(), suspects))
+        })
+        .collect::<Result<_>>()?;
+    found.extend(new);
     Ok(found)
 }
 
-/// By candidate run.
-pub fn cost_shares(
-    batch: &Batch,
-    pages: &RunPages,
-    tasks: &[Task],
-) -> Result<Map<usize, CostSplit>> {
-    let is_priced = |pair: &Pair| {
-        pages.runs[pair.a].totals.priced_calls + pages.runs[pair.b].totals.priced_calls > 0
-    };
-    let split = |Pair { a, b }| {
-        let shares = batch
-            .cache
-            .memo(hash(("cost", pages.keys[a], pages.keys[b])), |_| {
-                Ok(drivers::split(&batch.run(a)?, &batch.run(b)?))
-            })?;
-        Ok((b, shares))
-    };
-    tasks
+fn load_transcript(run: &Summary, runs: &Runs) -> Result<Transcript> {
+    transcript(&runs.load(run)?, runs.context)
+}
+
+pub fn cost_splits(tasks: &[Task], runs: &Runs) -> Result<CostSplits> {
+    let priced: Vec<Pair> = tasks
         .iter()
         .flat_map(cost_pairs)
-        .filter(is_priced)
-        .collect::<Vec<_>>()
+        .filter(|pair| pair.a.totals.priced_calls + pair.b.totals.priced_calls > 0)
+        .collect();
+    priced
         .into_par_iter()
-        .map(split)
+        .map(|pair| Ok((pair.b.key(), cost_split(pair, runs)?)))
         .collect()
+}
+
+fn cost_split(Pair { a, b }: Pair, runs: &Runs) -> Result<CostSplit> {
+    let key = hash_value(&("cost", runs.cache_key(a), runs.cache_key(b)));
+    let cache = runs.context.cache;
+    cache.memo(key, |_| Ok(drivers::split(&runs.load(a)?, &runs.load(b)?)))
 }
