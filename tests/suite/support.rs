@@ -173,15 +173,23 @@ impl Project {
     pub fn all_text(&self, folder: &str) -> String {
         let mut all = String::new();
         for (name, bytes) in files(&self.path(folder)) {
-            let text = String::from_utf8_lossy(&bytes);
             all.push_str(&name);
-            all.push_str(&text);
-            if name.starts_with("data/") || name.starts_with("related/") {
-                all.push_str(&decode_chunk(&text));
-            }
+            all.push_str(&decoded(&name, &bytes));
         }
         all
     }
+}
+
+/// The text of a site's file, with what is packed in it.
+pub fn decoded(name: &str, bytes: &[u8]) -> String {
+    if name.starts_with("archive/") {
+        return String::from_utf8(zstd::decode_all(bytes).unwrap()).unwrap();
+    }
+    let text = String::from_utf8_lossy(bytes);
+    if name.starts_with("data/") || name.starts_with("related/") {
+        return format!("{text}{}", decode_chunk(&text));
+    }
+    text.into_owned()
 }
 
 /// A chunk is a script whose second string is zlib in base64.
