@@ -1,49 +1,64 @@
 // Every view is accessible in both themes and fits a phone, and the script stays small.
+
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import axe from "axe-core";
-import { build, hosts, open, samples } from "./support.js";
+import { openPage } from "./pages.js";
+import { build, samples, scratch } from "./sites.js";
 
 const site = build("all", samples, "--baseline", `${samples}/baseline`);
 const run = site.pageOf("dsh");
-const views = {
-  index: ["index.html#search=policy", "#hits [role=row]"],
-  waterfall: [`${run}#span=turn-1-step-1-attempt-1&slow=0.3`, "#panel .part"],
-  "failed run": [site.pageOf("candidate/late-fees"), "#blame .evidence"],
-  transcript: [`${run}#view=transcript`, ".entry"],
-  "model calls": [`${run}#view=calls`, "[role=row]"],
-  cost: [`${run}#view=cost`, "[role=row]"],
-  diff: [`${site.comparison.tasks[0].diff}#line=5`, ".both .code"],
-};
 
-for (const [name, [path, ready]] of Object.entries(views)) {
-  for (const [colorScheme, width] of [
-    ["light", 1360],
-    ["dark", 1360],
-    ["light", 380],
-  ]) {
+/** A view is ready to be checked when the page has an element that matches `ready`. */
+const VIEWS = [
+  { name: "index", path: "index.html#search=policy", ready: "#hits [role=row]" },
+  {
+    name: "waterfall",
+    path: `${run}#span=turn-1-step-1-attempt-1&slow=0.3`,
+    ready: "#panel .part",
+  },
+  { name: "failed run", path: site.pageOf("candidate/late-fees"), ready: "#blame .evidence" },
+  { name: "transcript", path: `${run}#view=transcript`, ready: ".entry" },
+  { name: "model calls", path: `${run}#view=calls`, ready: "[role=row]" },
+  { name: "cost", path: `${run}#view=cost`, ready: "[role=row]" },
+  { name: "diff", path: `${site.comparison.tasks[0].diff}#line=5`, ready: ".both .code" },
+];
+
+const SCREENS = [
+  { colorScheme: "light", width: 1360 },
+  { colorScheme: "dark", width: 1360 },
+  { colorScheme: "light", width: 380 },
+];
+
+for (const { name, path, ready } of VIEWS) {
+  for (const { colorScheme, width } of SCREENS) {
     test(`${name}, ${colorScheme}, ${width} px wide`, async (t) => {
-      const page = await open(t, site, path, { colorScheme, viewport: { width, height: 800 } });
+      const page = await openPage(t, site, path, { colorScheme, viewport: { width, height: 800 } });
       await page.locator(ready).first().waitFor();
-      await page.evaluate(axe.source);
-      const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
-      const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-      assert.deepEqual(
-        serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
-        [],
-      );
-      assert.equal(
-        await page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth),
-        0,
-      );
+
+      assert.deepEqual(await seriousViolations(page), []);
+      assert.equal(await sidewaysOverflow(page), 0);
     });
   }
 }
 
 test("the script is under 40 KB gzipped", () => {
-  const folder = new URL("all/assets/", hosts["file://"]);
+  const folder = join(scratch, site.name, "assets");
   const script = readdirSync(folder).find((name) => name.endsWith(".js"));
-  assert.ok(gzipSync(readFileSync(new URL(script, folder))).length < 40_000);
+  const size = gzipSync(readFileSync(join(folder, script))).length;
+  assert.ok(size < 40_000, `${size} bytes`);
 });
+
+async function seriousViolations(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  return serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+}
+
+function sidewaysOverflow(page) {
+  return page.locator("html").evaluate((html) => html.scrollWidth - html.clientWidth);
+}

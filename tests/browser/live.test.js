@@ -1,100 +1,87 @@
 // An open page follows a watch without losing its place.
+
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
-import { build, eventually, hosts, labels, open, rows, samples, selected, summaryOf, watch, write } from "./support.js";
+import {
+  eventually,
+  labels,
+  openPage,
+  rows,
+  scrollList,
+  scrollToEnd,
+  selected,
+  testOnEachHost,
+  WEB_HOST,
+} from "./pages.js";
+import { append, build, readSite, samples, watch } from "./sites.js";
+import { harnessHeader, harnessTurn } from "./traces.js";
 
-/** A zstd frame that holds these records uncompressed. */
-function frame(records) {
-  const [text, header] = [
-    Buffer.from(records.map((record) => `${JSON.stringify(record)}\n`).join("")),
-    Buffer.alloc(9),
-  ];
-  header.set([0x28, 0xb5, 0x2f, 0xfd, 0, 0x38]);
-  header.writeUIntLE((text.length << 3) | 1, 6, 3);
-  return Buffer.concat([header, text]);
-}
+testOnEachHost("a log grows frame by frame under a page", async (t, host) => {
+  const { log, watcher, site } = await watchThreeTurns(t, host === WEB_HOST ? "served" : "local");
+  const page = await openPage(t, site, `${site.runs[0].page}#span=c2-5`, { host });
+  const list = page.getByRole("treegrid");
 
-/** A DeepSeek Harness turn of ten steps: 31 rows. */
-function turn(number) {
-  const step = (step) => [
-    ["step/start", { turn: number, step }],
-    ["assistant/message", { message: {}, usage: { inputTokens: 10, outputTokens: 5 } }],
-    ["tool/call", { callId: `c${number}-${step}`, name: "bash", arguments: `{"command":"job ${number}-${step}"}` }],
-    ["tool/result", { message: { source: { callId: `c${number}-${step}` }, content: "ok" } }],
-    ["step/end", {}],
-  ];
-  const events = [["turn/start", { turn: number }], ...[1, 2, 3, 4, 5, 6, 7, 8, 9, 10].flatMap(step), ["turn/end", {}]];
-  return frame(
-    events.map(([type, data], n) => ({
-      type,
-      data,
-      seq: number * 100 + n,
-      time: 1796000000000 + number * 1e5 + n * 100,
-    })),
-  );
-}
+  // The reader folds a turn, sets a control and scrolls.
+  await selected(page).waitFor();
+  await scrollList(list, 0);
+  await rows(page).nth(1).locator(".twisty").click();
+  await page.getByLabel("Slow by").selectOption("duration");
+  await scrollList(list, 333);
 
-for (const [index, [where, host]] of Object.entries(hosts).entries()) {
-  test(`a log grows frame by frame under a page from ${where}`, async (t) => {
-    const [log, name] = [`live-${index}/session.v4.jsonl.zstd`, `live-site-${index}`];
-    write(
-      log,
-      Buffer.concat([
-        frame([{ type: "session", version: 4, id: "s", createdAt: 1796000000000 }]),
-        turn(1),
-        turn(2),
-        turn(3),
-      ]),
-    );
-    const watcher = watch(name, `live-${index}`);
-    t.after(() => watcher.kill());
-    await once(watcher.stdout, "data");
-    const site = summaryOf(name);
-    const page = await open(t, site, `${site.runs[0].page}#span=c2-5`, { host });
-    const list = page.getByRole("treegrid");
-    const count = () => list.getAttribute("aria-rowcount");
+  // Half a frame is a warning, and not an error.
+  const fourthTurn = harnessTurn(4);
+  append(log, fourthTurn.subarray(0, 1500));
+  await page.getByText("cut-off file").waitFor();
+  await page.locator("#running").waitFor();
+  assert.equal(await page.locator(".is-error").count(), 0);
 
-    await selected(page).waitFor();
-    await list.evaluate((element) => element.scrollTo(0, 0));
-    await rows(page).nth(1).locator(".twisty").click();
-    await page.getByLabel("Slow by").selectOption("duration");
-    await list.evaluate((element) => element.scrollTo(0, 333));
-    const next = turn(4);
-    write(log, next.subarray(0, 1500), "a");
-    await page.getByText("cut-off file").waitFor();
-    await page.locator("#running").waitFor();
-    assert.equal(await page.locator(".is-error").count(), 0);
-    write(log, next.subarray(1500), "a");
-    await eventually(count, "95");
-    await eventually(() => list.evaluate((element) => element.scrollTop), 333);
-    assert.match(await selected(page).innerText(), /job 2-5/);
-    assert.equal(await page.getByLabel("Slow by").inputValue(), "duration");
+  // The rest of it adds rows, and the reader's place stays.
+  append(log, fourthTurn.subarray(1500));
+  await eventually(() => list.getAttribute("aria-rowcount"), "95");
+  await eventually(() => list.evaluate((element) => element.scrollTop), 333);
+  assert.match(await selected(page).innerText(), /job 2-5/);
+  assert.equal(await page.getByLabel("Slow by").inputValue(), "duration");
 
-    await list.evaluate((element) => element.scrollTo(0, 1e6));
-    write(log, turn(5), "a");
-    await eventually(count, "126");
-    await eventually(() => rows(page).last().innerText(), /job 5-10/);
-    await page.getByLabel("Search this run").fill("job 6-3");
-    await page.getByText("No span matches").waitFor();
-    write(log, turn(6), "a");
-    await eventually(() => labels(page), ["session", "turn 6", "step 3", "bash"]);
+  // A list that is at its end follows the end.
+  await scrollToEnd(list);
+  append(log, harnessTurn(5));
+  await eventually(() => list.getAttribute("aria-rowcount"), "126");
+  await eventually(() => rows(page).last().innerText(), /job 5-10/);
 
-    watcher.kill("SIGINT");
-    await page.locator("#live").waitFor({ state: "hidden" });
-    await assertQuiet(page);
-  });
-}
+  // A filter takes in new rows.
+  await page.getByLabel("Search this run").fill("job 6-3");
+  await page.getByText("No span matches").waitFor();
+  append(log, harnessTurn(6));
+  await eventually(() => labels(page), ["session", "turn 6", "step 3", "bash"]);
 
-async function assertQuiet(page) {
-  await assert.rejects(page.waitForRequest(/live\.js/, { timeout: 1500 }));
-}
+  watcher.kill("SIGINT");
+  await page.locator("#live").waitFor({ state: "hidden" });
+  await assertNoPolling(page);
+});
 
 test("a site left by build does not poll", async (t) => {
-  const page = await open(t, build("still", `${samples}/formats/flat`), "index.html", { host: hosts["a sub-path"] });
-  await eventually(
-    () => page.evaluate(() => performance.getEntries().some(({ name }) => name.includes("live.js"))),
-    true,
-  );
-  await assertQuiet(page);
+  const site = build("still", `${samples}/formats/flat`);
+  const page = await openPage(t, site, "index.html", { host: WEB_HOST });
+  await eventually(() => hasPolled(page), true);
+  await assertNoPolling(page);
 });
+
+async function watchThreeTurns(t, folder) {
+  const log = `${folder}/session.v4.jsonl.zstd`;
+  append(log, Buffer.concat([harnessHeader(), harnessTurn(1), harnessTurn(2), harnessTurn(3)]));
+
+  const name = `${folder}-site`;
+  const watcher = watch(name, folder);
+  t.after(() => watcher.kill());
+  await once(watcher.stdout, "data");
+  return { log, watcher, site: readSite(name) };
+}
+
+function hasPolled(page) {
+  return page.evaluate(() => performance.getEntries().some(({ name }) => name.includes("live.js")));
+}
+
+async function assertNoPolling(page) {
+  await assert.rejects(page.waitForRequest(/live\.js/, { timeout: 1500 }));
+}
