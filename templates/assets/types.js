@@ -1,57 +1,220 @@
 // The data that src/payload writes. This file is only for the type checker. Times are microseconds.
 
+// On every page.
+
 /**
- * @typedef {{fields: string[], count: number, rows: unknown[][], block_rows: number, blocks: string[]}} TableData
- * @typedef {[name: string, slot: number]} ChunkUse
- * @typedef {[text: string, tokens: string]} Notes
- * @typedef {{slot: number, span: string, role: string, label: string, previous: string, text: string, markup: string,
- *   chunk: string}} Part
+ * @typedef {object} TableData
+ * @property {string[]} fields
+ * @property {number} count
+ * @property {unknown[][]} rows
+ * @property {number} block_rows
+ * @property {string[]} blocks
+ */
+
+/** @typedef {[name: string, slot: number]} ChunkUse */
+
+/** @typedef {[text: string, tokens: string]} Notes */
+
+/**
+ * @typedef {object} Part
+ * @property {number} slot
+ * @property {string} span
+ * @property {string} role
+ * @property {string} label
+ * @property {string} previous
+ * @property {string} text
+ * @property {string} markup
+ * @property {string} chunk
  */
 
 /**
- * @typedef {[requested: string, answered: string, attempt: number, finish: string, firstToken: number | null,
- *   classes: (number | null)[] | null, reasoning: number | null, usd: number | null, owner: number]} CallCells
- * @typedef {{id: string, parent: number, end: number, depth: number, kind: string, label: string, target: string,
- *   state: string, error: string, start: string | null, duration: number | null, self_time: number | null,
- *   inferred: number, bar: number[], turn: number, step: number, tokens: number | null, usd: number | null,
- *   lacks: number, body: number[], call: CallCells | null}} SpanRow
- * @typedef {{length: number, model: number[][], tools: number[][], context: number[][], cost: number[][],
- *   errors: number[][], gaps: number[][]}} StripData
- * @typedef {{name: string, calls: number, tokens: number[] | null, usd: number | null, lacks: number,
- *   rates: number[] | null}} ModelData
- * @typedef {{kind: "run", key: string, origin: string, spans: TableData, strip: StripData | null, chunks: ChunkUse[],
- *   models: ModelData[], notes: Notes | null, has_text: boolean, has_tools: boolean}} RunData
- * @typedef {{span_id: string, side: string, reason: string, evidence: string}} Suspect
- * @typedef {{links: [relation: string, name: string, page: string][], suspects: Suspect[]}} Related
+ * @typedef {object} LiveData
+ * @property {Record<string, string>} changed
+ * @property {Record<string, number>} grew
+ */
+
+// The run page.
+
+/**
+ * @typedef {[
+ *   requested: string,
+ *   answered: string,
+ *   attempt: number,
+ *   finish: string,
+ *   firstToken: number | null,
+ *   classes: (number | null)[] | null,
+ *   reasoning: number | null,
+ *   usd: number | null,
+ *   owner: number,
+ * ]} CallCells
  */
 
 /**
- * @typedef {[id: string, kind: string, label: string, target: string, state: string, duration: number | null,
- *   body: number[]]} StepCells
- * @typedef {{kind: string, same_by_index: number, suspect: number, a: StepCells | null, b: StepCells | null}} LineRow
- * @typedef {{kind: "diff", lines: TableData, stretches: number[][], lead: number | null, pages: string[],
- *   chunks: ChunkUse[][]}} DiffData
+ * @typedef {object} SpanRow
+ * @property {string} id
+ * @property {number} parent
+ * @property {number} end
+ * @property {number} depth
+ * @property {string} kind
+ * @property {string} label
+ * @property {string} target
+ * @property {string} state
+ * @property {string} error
+ * @property {string | null} start
+ * @property {number | null} duration
+ * @property {number | null} self_time
+ * @property {number} inferred
+ * @property {number[]} bar
+ * @property {number} turn
+ * @property {number} step
+ * @property {number | null} tokens
+ * @property {number | null} usd
+ * @property {number} lacks
+ * @property {number[]} body
+ * @property {CallCells | null} call
  */
 
 /**
- * @typedef {{page: string, id: string, name: string, task: string, verdict: string, baseline: number, file: string,
- *   models: string, start: number, active: number | null, model_calls: number | null, tool_calls: number, errors: number,
- *   tokens: number | null, usd: number | null, lacks: number, findings: string[], diffs: [name: string, page: string][],
- *   unpaired: [id: string, isBaseline: boolean] | null}} RunRow
- * @typedef {{name: string, change: string, before: string, after: string, usd_before: number | null,
- *   usd_after: number | null, reason: string, page: string}} TaskRow
- * @typedef {{file: string, outcome: string, message: string}} FileRow
- * @typedef {{chunks: ChunkUse[], dropped: string[]}} SearchRow
- * @typedef {{kind: "index", batch: number, runs: TableData, tasks: TableData | null, files: TableData, search: TableData,
- *   notes: Notes | null}} IndexData
+ * @typedef {object} StripData
+ * @property {number} length
+ * @property {number[][]} model
+ * @property {number[][]} tools
+ * @property {number[][]} context
+ * @property {number[][]} cost
+ * @property {number[][]} errors
+ * @property {number[][]} gaps
  */
 
 /**
- * @typedef {{changed: Record<string, string>, grew: Record<string, number>}} LiveData
- * @typedef {Node | string | number | null | undefined | false} Child
- * @typedef {Window & typeof globalThis & {
- *   tracesiteLoad: (path: string) => Promise<unknown>,
- *   tracesite: (name: string, payload: unknown) => void,
- *   trustedTypes?: {createPolicy: (name: string, rules: {createScriptURL: (url: string) => string}) =>
- *     {createScriptURL: (url: string) => string}}}} Host
+ * @typedef {object} ModelData
+ * @property {string} name
+ * @property {number} calls
+ * @property {number[] | null} tokens
+ * @property {number | null} usd
+ * @property {number} lacks
+ * @property {number[] | null} rates
  */
+
+/**
+ * @typedef {object} RunData
+ * @property {"run"} kind
+ * @property {string} key
+ * @property {string} origin
+ * @property {TableData} spans
+ * @property {StripData | null} strip
+ * @property {ChunkUse[]} chunks
+ * @property {ModelData[]} models
+ * @property {Notes | null} notes
+ * @property {boolean} has_text
+ * @property {boolean} has_tools
+ */
+
+/**
+ * @typedef {object} Suspect
+ * @property {string} span_id
+ * @property {string} side
+ * @property {string} reason
+ * @property {string} evidence
+ */
+
+/**
+ * @typedef {object} Related
+ * @property {[relation: string, name: string, page: string][]} links
+ * @property {Suspect[]} suspects
+ */
+
+// The diff page.
+
+/**
+ * @typedef {[
+ *   id: string,
+ *   kind: string,
+ *   label: string,
+ *   target: string,
+ *   state: string,
+ *   duration: number | null,
+ *   body: number[],
+ * ]} StepCells
+ */
+
+/**
+ * @typedef {object} LineRow
+ * @property {string} kind
+ * @property {number} same_by_index
+ * @property {number} suspect
+ * @property {StepCells | null} a
+ * @property {StepCells | null} b
+ */
+
+/**
+ * @typedef {object} DiffData
+ * @property {"diff"} kind
+ * @property {TableData} lines
+ * @property {number[][]} stretches
+ * @property {number | null} lead
+ * @property {string[]} pages
+ * @property {ChunkUse[][]} chunks
+ */
+
+// The index.
+
+/**
+ * @typedef {object} RunRow
+ * @property {string} page
+ * @property {string} id
+ * @property {string} name
+ * @property {string} task
+ * @property {string} verdict
+ * @property {number} baseline
+ * @property {string} file
+ * @property {string} models
+ * @property {number} start
+ * @property {number | null} active
+ * @property {number | null} model_calls
+ * @property {number} tool_calls
+ * @property {number} errors
+ * @property {number | null} tokens
+ * @property {number | null} usd
+ * @property {number} lacks
+ * @property {string[]} findings
+ * @property {[name: string, page: string][]} diffs
+ * @property {[id: string, isBaseline: boolean] | null} unpaired
+ */
+
+/**
+ * @typedef {object} TaskRow
+ * @property {string} name
+ * @property {string} change
+ * @property {string} before
+ * @property {string} after
+ * @property {number | null} usd_before
+ * @property {number | null} usd_after
+ * @property {string} reason
+ * @property {string} page
+ */
+
+/**
+ * @typedef {object} FileRow
+ * @property {string} file
+ * @property {string} outcome
+ * @property {string} message
+ */
+
+/**
+ * @typedef {object} SearchRow
+ * @property {ChunkUse[]} chunks
+ * @property {string[]} dropped
+ */
+
+/**
+ * @typedef {object} IndexData
+ * @property {"index"} kind
+ * @property {number} batch
+ * @property {TableData} runs
+ * @property {TableData | null} tasks
+ * @property {TableData} files
+ * @property {TableData} search
+ * @property {Notes | null} notes
+ */
+
+export {};

@@ -1,62 +1,119 @@
-// Numbers as a reader wants them, in the forms of src/model/units.rs. Unknown is a dash, never zero.
+// Numbers as a reader wants them, in the forms of src/model/units.rs. Unknown is a dash, never 0.
 
-const CLASS_NAMES = ["Uncached input", "Cache read", "Cache write 5m", "Cache write 1h", "Output"];
-/** Bits of a row's `lacks`. */
-const UNDERCOUNTED = 1;
-const UNPRICED = 2;
+export const UNKNOWN = "–";
+
+export const CLASS_NAMES = [
+  "Uncached input",
+  "Cache read",
+  "Cache write 5m",
+  "Cache write 1h",
+  "Output",
+];
+
+/** The bit of a row's `lacks` which says that the log has only part of the usage. */
+export const UNDERCOUNTED = 1;
+/** The bit of a row's `lacks` which says that a model has no price. */
+export const UNPRICED = 2;
 
 /** @param {number | null | undefined} number */
-function grouped(number) {
-  return number == null ? "–" : String(number).replace(/\B(?=(\d{3})+$)/g, ",");
+export function grouped(number) {
+  if (number === null || number === undefined) {
+    return UNKNOWN;
+  }
+  return String(number).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /**
  * @param {number} count
  * @param {string} noun
  */
-function plural(count, noun) {
-  return `${grouped(count)} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
+export function plural(count, noun) {
+  if (count === 1) {
+    return `1 ${noun}`;
+  }
+  const ending = noun.endsWith("ch") ? "es" : "s";
+  return `${grouped(count)} ${noun}${ending}`;
+}
+
+/** @param {number} share From 0 to 1. */
+export function percent(share) {
+  return `${Math.round(share * 100)}%`;
 }
 
 /** @param {number} number */
-function compact(number) {
-  if (number < 1e4) return grouped(number);
-  if (number < 999950) return `${(number / 1e3).toFixed(1)}k`;
-  return number < 999995e3 ? `${(number / 1e6).toFixed(2)}M` : `${(number / 1e9).toFixed(2)}B`;
+export function compact(number) {
+  if (number < 10_000) {
+    return grouped(number);
+  }
+  if (number < 999_950) {
+    return `${(number / 1e3).toFixed(1)}k`;
+  }
+  if (number < 999_995_000) {
+    return `${(number / 1e6).toFixed(2)}M`;
+  }
+  return `${(number / 1e9).toFixed(2)}B`;
 }
 
 /** @param {number | null} usd */
-function dollars(usd) {
-  if (usd === null) return "–";
-  const [sign, size] = [usd < 0 ? "−" : "", Math.abs(usd)];
-  if (size === 0 || size >= 1) return `${sign}$${size.toFixed(2).replace(/^\d+/, (whole) => grouped(Number(whole)))}`;
-  return size < 0.00005 ? `${sign}<$0.0001` : `${sign}$${size.toFixed(4)}`;
+export function dollars(usd) {
+  if (usd === null) {
+    return UNKNOWN;
+  }
+
+  const sign = usd < 0 ? "−" : "";
+  const size = Math.abs(usd);
+  if (size === 0 || size >= 1) {
+    const digits = size.toFixed(2).replace(/^\d+/, (whole) => grouped(Number(whole)));
+    return `${sign}$${digits}`;
+  }
+  if (size < 0.00005) {
+    return `${sign}<$0.0001`;
+  }
+  return `${sign}$${size.toFixed(4)}`;
 }
 
 /** @param {number | null} micros */
-function duration(micros) {
-  if (micros === null) return "–";
-  const [ms, seconds] = [micros / 1e3, Math.round(micros / 1e6)];
-  const pad = (/** @type {number} */ number) => String(Math.floor(number)).padStart(2, "0");
-  if (ms < 999.5) return ms > 0 && ms < 1 ? "<1 ms" : `${Math.round(ms)} ms`;
-  if (ms < 59950) return `${(ms / 1e3).toFixed(1)} s`;
-  return seconds < 3600
-    ? `${Math.floor(seconds / 60)}m ${pad(seconds % 60)}s`
-    : `${Math.floor(seconds / 3600)}h ${pad((seconds / 60) % 60)}m`;
+export function duration(micros) {
+  if (micros === null) {
+    return UNKNOWN;
+  }
+
+  const millis = micros / 1e3;
+  if (millis > 0 && millis < 1) {
+    return "<1 ms";
+  }
+  if (millis < 999.5) {
+    return `${Math.round(millis)} ms`;
+  }
+  if (millis < 59_950) {
+    return `${(millis / 1e3).toFixed(1)} s`;
+  }
+
+  const seconds = Math.round(micros / 1e6);
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 60) {
+    return `${minutes}m ${twoDigits(seconds % 60)}s`;
+  }
+  return `${Math.floor(minutes / 60)}h ${twoDigits(minutes % 60)}m`;
+}
+
+/** @param {number} number */
+function twoDigits(number) {
+  return String(number).padStart(2, "0");
 }
 
 /** @param {{tokens: number | null, lacks: number}} row */
-function tokensOf({ tokens, lacks }) {
-  return tokens === null ? "" : `${lacks & UNDERCOUNTED ? "≥ " : ""}${compact(tokens)}`;
+export function tokensOf({ tokens, lacks }) {
+  if (tokens === null) {
+    return "";
+  }
+  return lacks & UNDERCOUNTED ? `≥ ${compact(tokens)}` : compact(tokens);
 }
 
 /** @param {{usd: number | null, lacks: number}} row */
-function costOf({ usd, lacks }) {
-  if (usd === null) return lacks & UNPRICED ? "unpriced" : "";
-  return `${lacks ? "≥ " : ""}${dollars(usd)}`;
-}
-
-/** @param {number[]} numbers */
-function sum(numbers) {
-  return numbers.reduce((total, number) => total + number, 0);
+export function costOf({ usd, lacks }) {
+  if (usd === null) {
+    return lacks & UNPRICED ? "unpriced" : "";
+  }
+  return lacks ? `≥ ${dollars(usd)}` : dollars(usd);
 }

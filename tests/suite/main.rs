@@ -16,6 +16,7 @@ mod output_folder;
 mod prices;
 mod results;
 mod samples;
+mod script_modules;
 mod secrets;
 mod sites;
 mod support;

@@ -1,0 +1,105 @@
+// The diff page's panel: the text of a pair of steps, side by side.
+
+/** @import { ChunkUse, DiffData, Part, StepCells } from "../types.js" */
+/** @import { Pair } from "./entries.js" */
+import { loadConversation } from "../data/conversation.js";
+import { partText, partTitle } from "../text/parts.js";
+import { plainText } from "../text/plain.js";
+import { byId, el, reveal } from "../ui/dom.js";
+import { link, spanAddress } from "../ui/links.js";
+import { closeButton, panelJob } from "../ui/panel.js";
+import { markedPair } from "./marks.js";
+import { describeStep } from "./row.js";
+
+const MOST_SECTIONS = 6;
+
+/**
+ * @param {Pair} pair
+ * @param {DiffData} data
+ * @param {() => void} onClose
+ */
+export async function showBothSides(pair, data, onClose) {
+  const signal = panelJob.restart();
+  const [partsOfA, partsOfB] = await Promise.all([
+    loadStep(pair.a, data.chunks[0]),
+    loadStep(pair.b, data.chunks[1]),
+  ]);
+  if (signal.aborted) {
+    return;
+  }
+
+  const columns = el("div", "both");
+  columns.append(heading("A", pair.a, data.pages[0]), heading("B", pair.b, data.pages[1]));
+
+  const titles = [...new Set([...partsOfA, ...partsOfB].map(partTitle))];
+  for (const title of titles.slice(0, MOST_SECTIONS)) {
+    columns.append(
+      ...section(pair, title, textTitled(title, partsOfA), textTitled(title, partsOfB)),
+    );
+  }
+
+  const empty = titles.length === 0 && el("p", "empty", "There is no text for this step.");
+  reveal(byId("panel"), closeButton(onClose, "quiet close"), columns, empty);
+}
+
+/**
+ * @param {StepCells | null} step
+ * @param {ChunkUse[]} chunks
+ */
+async function loadStep(step, chunks) {
+  const { fresh, own } = await loadConversation(step?.[6] ?? [], chunks);
+  return [...fresh, ...own].filter((part) => part.role !== "system");
+}
+
+/**
+ * @param {string} letter
+ * @param {StepCells | null} step
+ * @param {string} page
+ */
+function heading(letter, step, page) {
+  if (!step) {
+    return el("p", "name status", `${letter} has no such step.`);
+  }
+  const [id] = step;
+  return el("p", "name", ...describeStep(step), link(spanAddress(page, id), `Open in ${letter}`));
+}
+
+/**
+ * @param {string} title
+ * @param {Part[]} parts
+ */
+function textTitled(title, parts) {
+  const titled = parts.filter((part) => partTitle(part) === title);
+  return titled.map(partText).join("\n\n");
+}
+
+/**
+ * A cell for each side. Differences are marked only if both sides have the step.
+ * @param {Pair} pair
+ * @param {string} title
+ * @param {string} textOfA
+ * @param {string} textOfB
+ */
+function section(pair, title, textOfA, textOfB) {
+  const [blockOfA, blockOfB] =
+    pair.a && pair.b ? markedPair(textOfA, textOfB) : [unmarked(textOfA), unmarked(textOfB)];
+  const label = textOfA === textOfB ? `${title} (same)` : title;
+  return [cell(label, textOfA, blockOfA), cell(label, textOfB, blockOfB)];
+}
+
+/** @param {string} text */
+function unmarked(text) {
+  return plainText(text, { limit: 6000 });
+}
+
+/**
+ * @param {string} label
+ * @param {string} text
+ * @param {HTMLElement} block
+ */
+function cell(label, text, block) {
+  if (!text) {
+    return el("div", "part");
+  }
+  return el("div", "part", el("p", "role", label), block);
+}

@@ -1,0 +1,196 @@
+// The activity strip: lanes, context size and cost on one axis. It is also the minimap: a click on
+// it selects a step, and dragging on it zooms.
+
+/** @import { StripData } from "../../types.js" */
+/** @import { TimeRange } from "../zoom.js" */
+import { clamp, sum } from "../../math.js";
+import { attrs, byId, el, reveal } from "../../ui/dom.js";
+import { compact, dollars, duration } from "../../units.js";
+import { currentZoom } from "../zoom.js";
+import {
+  CONTEXT_LANE,
+  GUTTER,
+  HEIGHT_WITH_CONTEXT,
+  HEIGHT_WITHOUT_CONTEXT,
+  MODEL_LANE,
+  TOOL_LANE,
+} from "./lanes.js";
+import { paint } from "./paint.js";
+
+const DESCRIPTION =
+  "Model and tool activity, context size and cost over the run. " +
+  "Drag to zoom, or click to select a step.";
+
+/** A pointer that moves fewer pixels than this has clicked. */
+const SHORTEST_DRAG = 4;
+
+/**
+ * @typedef {object} StripHandlers
+ * @property {(range: TimeRange) => unknown} onZoom
+ * @property {(row: number) => unknown} onPick
+ */
+
+export class Strip {
+  /**
+   * The time that the waterfall's rows in view cover.
+   * @type {TimeRange | null}
+   */
+  inView = null;
+  /** @type {{startX: number, endX: number} | null} */
+  #drag = null;
+  #canvas = el("canvas");
+  #data;
+  #handlers;
+  #peakContext;
+  #height;
+
+  /**
+   * @param {StripData} data
+   * @param {StripHandlers} handlers
+   */
+  constructor(data, handlers) {
+    this.#data = data;
+    this.#handlers = handlers;
+    this.#peakContext = peakContext(data);
+    this.#height = this.#peakContext > 0 ? HEIGHT_WITH_CONTEXT : HEIGHT_WITHOUT_CONTEXT;
+
+    const canvas = this.#canvas;
+    const title = "Drag to zoom; click to select a step";
+    attrs(canvas, { role: "img", "aria-label": DESCRIPTION, title });
+    canvas.style.height = `${this.#height}px`;
+    reveal(byId("strip"), canvas, legend(data, this.#peakContext));
+
+    new ResizeObserver(() => this.draw()).observe(canvas);
+    window.matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
+    canvas.addEventListener("pointerdown", (event) => this.#startDrag(event));
+    canvas.addEventListener("pointermove", (event) => this.#continueDrag(event));
+    canvas.addEventListener("pointerup", (event) => this.#finishDrag(event));
+    canvas.addEventListener("pointercancel", () => {
+      this.#drag = null;
+    });
+  }
+
+  draw() {
+    paint(this.#canvas, {
+      data: this.#data,
+      height: this.#height,
+      peakContext: this.#peakContext,
+      range: this.#range,
+      inView: this.inView,
+      drag: this.#drag,
+    });
+  }
+
+  get #range() {
+    return currentZoom() ?? { from: 0, to: this.#data.length };
+  }
+
+  /** @param {PointerEvent} event */
+  #startDrag({ offsetX, pointerId }) {
+    this.#drag = { startX: offsetX, endX: offsetX };
+    this.#canvas.setPointerCapture(pointerId);
+  }
+
+  /** @param {PointerEvent} event */
+  #continueDrag({ offsetX }) {
+    if (this.#drag) {
+      this.#drag.endX = offsetX;
+      this.draw();
+    }
+  }
+
+  /** @param {PointerEvent} event */
+  #finishDrag({ offsetY }) {
+    if (!this.#drag) {
+      return;
+    }
+    const { startX, endX } = this.#drag;
+    this.#drag = null;
+
+    const from = this.#timeAt(Math.min(startX, endX));
+    const to = this.#timeAt(Math.max(startX, endX));
+    if (Math.abs(endX - startX) < SHORTEST_DRAG || from === to) {
+      this.#handlers.onPick(nearestRow(marksAt(this.#data, offsetY), from));
+    } else {
+      this.#handlers.onZoom({ from, to });
+    }
+  }
+
+  /** @param {number} x */
+  #timeAt(x) {
+    const { from, to } = this.#range;
+    const share = (x - GUTTER) / (this.#canvas.clientWidth - GUTTER);
+    return Math.round(from + clamp(share, 0, 1) * (to - from));
+  }
+}
+
+/** @param {StripData} data */
+function peakContext(data) {
+  let peak = 0;
+  for (const [, cached, uncached] of data.context) {
+    peak = Math.max(peak, cached + uncached);
+  }
+  return peak;
+}
+
+/**
+ * The marks that a click at this height may mean: those of its lane, or else every call.
+ * @param {StripData} data
+ * @param {number} y
+ */
+function marksAt(data, y) {
+  let marks = data.model;
+  if (y < MODEL_LANE.top) {
+    marks = data.errors.map(([time, row]) => [time, time, row]);
+  } else if (y >= TOOL_LANE.top && y < CONTEXT_LANE.top) {
+    marks = data.tools;
+  }
+  return marks.length > 0 ? marks : [...data.model, ...data.tools];
+}
+
+/**
+ * @param {number[][]} marks
+ * @param {number} time
+ */
+function nearestRow(marks, time) {
+  let nearest = { row: 0, distance: Infinity };
+  for (const [start, end, row] of marks) {
+    const distance = Math.max(start - time, time - end, 0);
+    if (distance < nearest.distance) {
+      nearest = { row, distance };
+    }
+  }
+  return nearest.row;
+}
+
+/**
+ * @param {StripData} data
+ * @param {number} peak
+ */
+function legend(data, peak) {
+  const keys = [];
+  if (peak > 0) {
+    keys.push(legendKey("class-1", "cached"));
+    keys.push(legendKey("class-0", `uncached context, up to ${compact(peak)} in all`));
+  }
+  if (data.cost.length > 0) {
+    const [, total] = data.cost[data.cost.length - 1];
+    keys.push(legendKey("line", `cost so far, to ${dollars(total)}`));
+  }
+  if (data.errors.length > 0) {
+    keys.push(legendKey("rise", "error"));
+  }
+  if (data.gaps.length > 0) {
+    const idle = sum(data.gaps.map(([, length]) => length));
+    keys.push(legendKey("gap", `${duration(idle)} idle, cut out`));
+  }
+  return el("p", "legend", ...keys);
+}
+
+/**
+ * @param {string} classes
+ * @param {string} text
+ */
+function legendKey(classes, text) {
+  return el("span", "", el("i", classes), text);
+}
