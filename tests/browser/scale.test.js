@@ -74,6 +74,19 @@ test("a long index and a long diff are virtual too", async (t) => {
   await assertFewElements(page);
 });
 
+test("clearing a search whose hits were scrolled leaves the index working", async (t) => {
+  append("hits/t.json", flatTrace("hits", jobs(300)));
+  const page = await openPage(t, build("hits-site", "hits"), "index.html#search=job");
+  await page.getByText("300 hits", { exact: true }).waitFor();
+  await scrollToEnd(page.locator("#hits .list"));
+  await eventually(() => rows(page, "#hits").last().innerText(), /job 300/);
+
+  await page.getByLabel("Search all runs").fill("");
+  await page.locator("#results").waitFor({ state: "hidden" });
+  await page.getByLabel("Search all runs").fill("job 300");
+  await page.getByText("1 hit", { exact: true }).waitFor();
+});
+
 /** More rows than fit in the tallest element that the list allows itself. */
 function buildLongRun() {
   const calls = jobs(200_000, "hay");

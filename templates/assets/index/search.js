@@ -68,6 +68,9 @@ export class BatchSearch {
     this.#hits.rows = [];
     if (query) {
       await this.#search(query, signal);
+    } else {
+      // Even a hidden list is drawn, and it would wait for ever for the rows that are gone.
+      await this.#grid.update();
     }
   }
 
