@@ -23,7 +23,7 @@ export async function loadConversation(body, chunks) {
     return { earlier: [], fresh: [], own: parts };
   }
 
-  const loaders = messageLoaders(history);
+  const loaders = messageLoaders(history, chunks);
   const freshCount = Number(history.label);
   const firstFresh = loaders.length - freshCount;
   return {

@@ -1,5 +1,5 @@
 // Reading the parts of spans out of text chunks. Only this module knows how a chunk is laid out,
-// and how a span or a part refers to a part.
+// and how a span or a part links to a part. src/archive/part.rs writes both.
 
 /** @import { ChunkUse, Part } from "../types.js" */
 import { loadText } from "./load.js";
@@ -9,6 +9,11 @@ const PART_FIELDS = 7;
 const MOST_RECENT_CHUNKS = 32;
 
 /**
+ * Where a part is: which of the run's chunks, and which part of that.
+ * @typedef {{chunkIndex: number, position: number}} Place
+ */
+
+/**
  * The fields of the chunks used last, the oldest first.
  * @type {Map<string, Promise<string[]>>}
  */
@@ -16,19 +21,17 @@ const recentChunks = new Map();
 
 /**
  * A span's parts, in order.
- * @param {number[]} body Pairs of an index in `chunks`, and the position there of a chain's end.
- * @param {ChunkUse[]} chunks
+ * @param {number[]} body For each chain of parts, the chunk index and the position of its last.
+ * @param {ChunkUse[]} chunks The run's.
  */
 export async function loadBody(body, chunks) {
   const parts = [];
   for (let index = body.length - 2; index >= 0; index -= 2) {
-    let [chunk] = chunks[body[index]];
-    let reference = String(body[index + 1]);
-    while (reference) {
-      const part = await loadPart(reference, chunk);
+    let part = await loadPart({ chunkIndex: body[index], position: body[index + 1] }, chunks);
+    parts.push(part);
+    while (part.previous) {
+      part = await loadPart(follow(part.previous, part), chunks);
       parts.push(part);
-      chunk = part.chunk;
-      reference = part.previous;
     }
   }
   return parts.reverse();
@@ -36,11 +39,12 @@ export async function loadBody(body, chunks) {
 
 /**
  * For each message that a `history` part lists, a function that loads it.
- * @param {Part} history
+ * @param {Part & Place} history
+ * @param {ChunkUse[]} chunks
  */
-export function messageLoaders(history) {
-  const references = history.text.split(" ");
-  return references.map((reference) => () => loadPart(reference, history.chunk));
+export function messageLoaders(history, chunks) {
+  const links = history.text.split(" ");
+  return links.map((link) => () => loadPart(follow(link, history), chunks));
 }
 
 /**
@@ -59,14 +63,25 @@ export function partsIn(chunk, text) {
 }
 
 /**
- * @param {string} reference A position in the same chunk, or `name:position`.
- * @param {string} from The chunk that the reference is in.
+ * @param {string} link A position in the same chunk, or `back:position` for that many chunks back.
+ * @param {Place} from
+ * @returns {Place}
  */
-async function loadPart(reference, from) {
-  const colon = reference.indexOf(":");
-  const chunk = colon < 0 ? from : reference.slice(0, colon);
-  const position = Number(reference.slice(colon + 1));
-  return partAt(chunk, await loadFields(chunk), position);
+function follow(link, from) {
+  const colon = link.indexOf(":");
+  const back = colon < 0 ? 0 : Number(link.slice(0, colon));
+  return { chunkIndex: from.chunkIndex - back, position: Number(link.slice(colon + 1)) };
+}
+
+/**
+ * @param {Place} place
+ * @param {ChunkUse[]} chunks
+ * @returns {Promise<Part & Place>}
+ */
+async function loadPart(place, chunks) {
+  const [chunk] = chunks[place.chunkIndex];
+  const fields = await loadFields(chunk);
+  return { ...partAt(chunk, fields, place.position), ...place };
 }
 
 /** @param {string} chunk */
