@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
-use super::{Check, Secret, credentials, named};
+use super::scan::{Check, Secret};
+use super::{credentials, named};
 
 /// Shorter text does not fill a vector.
 const SHORTEST_VECTORISED: usize = 48;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::redact::{Secret, is_word_start, run};
+use crate::redact::scan::{Secret, is_word_start, length_while};
 
 pub struct Prefix {
     pub text: &'static str,
@@ -70,7 +70,7 @@ pub fn prefixed_key(text: &str, hit: Range<usize>) -> Option<Secret> {
 
     let rest = &text[hit.end..];
     let has_dots = prefix.text.ends_with('.');
-    let length = run(rest, |byte| is_key_byte(byte) || (has_dots && byte == b'.'));
+    let length = length_while(rest, |byte| is_key_byte(byte) || (has_dots && byte == b'.'));
     if !prefix.starts_key(&rest[..length]) {
         return None;
     }
@@ -86,7 +86,7 @@ impl Prefix {
             return false;
         }
         if self.kind == "aws-key" {
-            let capitals = run(tail, |byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9'));
+            let capitals = length_while(tail, |byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9'));
             return capitals >= self.shortest_tail;
         }
         // Words joined by dashes or underscores are a name in code: `sk-learn-compatible-model`.

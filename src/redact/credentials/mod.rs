@@ -5,7 +5,7 @@ mod keys;
 mod passwords;
 mod tokens;
 
-use super::Check;
+use super::scan::Check;
 
 /// Where the first letter can have either case, a trigger leaves it out.
 const TRIGGERS: &[(&str, Check)] = &[

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::redact::{Secret, is_placeholder, run};
+use crate::redact::scan::{Secret, is_placeholder, length_while};
 
 /// Quotes, with the backslashes that JSON in a string puts before them.
 const QUOTING: [char; 3] = ['\\', '"', '\''];
@@ -38,8 +38,10 @@ pub const COMMANDS: &[Command] = &[
 /// `scheme://user:password@host`, or a token in the user's place.
 pub fn in_url(text: &str, hit: Range<usize>) -> Option<Secret> {
     let nearby = &text[hit.end..text.floor_char_boundary(hit.end + LONGEST_URL)];
-    let url = &nearby[..run(nearby, |byte| is_in_word(byte) || !byte.is_ascii())];
-    let (user, after_user) = url.split_at(run(url, |byte| !b":/?#".contains(&byte)));
+    let url_length = length_while(nearby, |byte| is_in_word(byte) || !byte.is_ascii());
+    let url = &nearby[..url_length];
+    let user_length = length_while(url, |byte| !b":/?#".contains(&byte));
+    let (user, after_user) = url.split_at(user_length);
 
     if let Some(after_colon) = after_user.strip_prefix(':') {
         let start = hit.end + user.len() + 1;
@@ -56,21 +58,22 @@ pub fn in_url(text: &str, hit: Range<usize>) -> Option<Secret> {
 
 /// People leave a password's own `/` and `@` unescaped, so it runs to the last `@` before the host.
 fn url_password_length(after_colon: &str) -> Option<usize> {
-    let digits = run(after_colon, |byte| byte.is_ascii_digit());
+    let digits = length_while(after_colon, |byte| byte.is_ascii_digit());
     let is_port = digits > 0 && after_colon[digits..].starts_with(['/', '?', '#', ',', ')']);
     if is_port {
         return None;
     }
 
     let first_at = after_colon.find('@')?;
-    let host_end = first_at + run(&after_colon[first_at..], |byte| !b"/?,".contains(&byte));
-    after_colon[..host_end].rfind('@')
+    let to_host_end = length_while(&after_colon[first_at..], |byte| !b"/?,".contains(&byte));
+    after_colon[..first_at + to_host_end].rfind('@')
 }
 
 /// `curl -u user:password`
 pub fn in_user_option(text: &str, hit: Range<usize>) -> Option<Secret> {
     let rest = text[hit.end..].trim_start_matches(QUOTING);
-    let (user, word) = rest[..run(rest, is_in_word)].split_once(':')?;
+    let length = length_while(rest, is_in_word);
+    let (user, word) = rest[..length].split_once(':')?;
 
     // `date -u +%H:%M`, `docker run -u $UID:$GID`, `-u 1000:1000`, `-u node:node`, `-u https://…`.
     let is_other_option = user.starts_with(['+', '$'])
@@ -115,7 +118,7 @@ fn is_in_word(byte: u8) -> bool {
 }
 
 fn password_word(text: &str, start: usize) -> Option<Secret> {
-    let length = run(&text[start..], is_in_word);
+    let length = length_while(&text[start..], is_in_word);
     password(text, start..start + length)
 }
 

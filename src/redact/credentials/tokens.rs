@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use memchr::memmem;
 
 use super::keys::is_key_byte;
-use crate::redact::{Secret, is_placeholder, is_word_start, run};
+use crate::redact::scan::{Secret, is_placeholder, is_word_start, length_while};
 
 const LONGEST_PRIVATE_KEY: usize = 16_384;
 
@@ -20,7 +20,7 @@ pub fn jwt(text: &str, hit: Range<usize>) -> Option<Secret> {
         return None;
     }
 
-    let length = run(rest, |byte| is_key_byte(byte) || byte == b'.');
+    let length = length_while(rest, |byte| is_key_byte(byte) || byte == b'.');
     let token = rest[..length].trim_end_matches('.');
     let (header, claims) = token.split_once('.')?;
     if header.len() < 10 || claims.len() < 10 {
@@ -78,7 +78,7 @@ pub fn bearer(text: &str, hit: Range<usize>) -> Option<Secret> {
     }
 
     let rest = &text[hit.end..];
-    let length = run(rest, |byte| {
+    let length = length_while(rest, |byte| {
         is_base64_byte(byte) || b"._~-|:".contains(&byte)
     });
     let token = rest[..length].trim_end_matches(['.', ':']);
@@ -100,7 +100,7 @@ pub fn basic(text: &str, hit: Range<usize>) -> Option<Secret> {
     }
 
     let rest = &text[hit.end..];
-    let length = run(rest, is_base64_byte);
+    let length = length_while(rest, is_base64_byte);
     let encoded = rest[..length].trim_end_matches('=');
     let decoded = BASE64_STANDARD_NO_PAD.decode(encoded).ok()?;
     let login = String::from_utf8(decoded).ok()?;
@@ -116,7 +116,7 @@ pub fn basic(text: &str, hit: Range<usize>) -> Option<Secret> {
 /// Whoever has the path of a Slack or Discord webhook can post to it.
 pub fn webhook(text: &str, hit: Range<usize>) -> Option<Secret> {
     let rest = &text[hit.end..];
-    let length = run(rest, |byte| is_key_byte(byte) || byte == b'/');
+    let length = length_while(rest, |byte| is_key_byte(byte) || byte == b'/');
     let ends_in_token = rest[..length]
         .rsplit_once('/')
         .is_some_and(|(_, last)| last.len() >= 20);

@@ -1,8 +1,8 @@
 //! The many ways to give a name a value: finds which one is used, and where the value starts.
 
 use super::quoted::Quoted;
+use crate::redact::scan::{FIELD, length_while};
 use crate::redact::vocabulary::{Syntax, is_constant};
-use crate::redact::{FIELD, run};
 
 const OPERATORS: [&str; 6] = ["=>", ":=", "=", ":", "：", "是"];
 /// Quotes, with the backslashes that JSON in a string puts before them.
@@ -88,7 +88,7 @@ impl<'a> Assignment<'a> {
 
 /// Whether the text starts with a long mix of letters and digits.
 pub fn is_generated(text: &str) -> bool {
-    let length = run(text, |byte| {
+    let length = length_while(text, |byte| {
         byte.is_ascii_alphanumeric() || b"+/_-!@#%^".contains(&byte)
     });
     let word = &text.as_bytes()[..length];
@@ -144,7 +144,7 @@ fn yaml_block(text: &str) -> Option<&str> {
 
 /// Skips the `str = ` of a typed declaration: `api_key: str = "…"`.
 fn after_type(text: &str) -> &str {
-    let length = run(text, |byte| byte.is_ascii_alphabetic() || byte == b'&');
+    let length = length_while(text, |byte| byte.is_ascii_alphabetic() || byte == b'&');
     text[length..].strip_prefix(" = ").unwrap_or(text)
 }
 

@@ -16,8 +16,8 @@ mod unquoted;
 
 use std::ops::Range;
 
+use super::scan::{Check, FIELD, RECORD, Secret, is_word_start, length_while};
 use super::vocabulary::{Name, Syntax, classify};
-use super::{Check, FIELD, RECORD, Secret, is_word_start, run};
 use assignment::Assignment;
 use quoted::Quoted;
 
@@ -111,7 +111,7 @@ fn name_end(text: &str, hit: &Range<usize>) -> usize {
     let trigger = text[hit.clone()].trim_end_matches('=');
     let trigger_end = hit.start + trigger.len();
     let limit = text.floor_char_boundary(trigger_end + LONGEST_NAME);
-    trigger_end + run(&text[trigger_end..limit], is_name_byte)
+    trigger_end + length_while(&text[trigger_end..limit], is_name_byte)
 }
 
 /// Where in the text the assignment's value is, without its quotes.

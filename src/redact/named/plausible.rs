@@ -1,7 +1,7 @@
 //! Whether a value could be the secret that its name promises, rather than a type, a placeholder
 //! or the place where the secret is kept.
 
-use crate::redact::is_placeholder;
+use crate::redact::scan::is_placeholder;
 use crate::redact::vocabulary::{Name, has_same_words, words};
 
 /// What code and documentation put where a value would be.

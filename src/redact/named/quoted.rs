@@ -1,6 +1,6 @@
 //! Where a value in quotes ends, however many times it was written into a JSON string.
 
-use crate::redact::run;
+use crate::redact::scan::length_while;
 
 const LONGEST_LIST: usize = 4096;
 
@@ -18,7 +18,7 @@ impl<'a> Quoted<'a> {
     pub fn open(text: &'a str) -> Option<Self> {
         let starts_list = text.starts_with('[');
         let text = text.strip_prefix('[').unwrap_or(text);
-        let backslashes = run(text, |byte| byte == b'\\');
+        let backslashes = length_while(text, |byte| byte == b'\\');
         if !text[backslashes..].starts_with(['"', '\'', '`']) {
             return None;
         }

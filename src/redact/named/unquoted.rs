@@ -4,7 +4,7 @@
 //! a variable, a call, a type or the rest of a sentence.
 
 use super::assignment::{Assignment, is_generated};
-use crate::redact::run;
+use crate::redact::scan::length_while;
 use crate::redact::vocabulary::{Name, Syntax, classify, has_same_words};
 
 /// A longer value is hidden whatever it looks like.
@@ -32,7 +32,7 @@ pub fn length(assignment: &Assignment, name: Name) -> Option<usize> {
 /// Several words, of which an early one looks generated: `password: correct horse b4tt3ry9`.
 fn passphrase(text: &str) -> Option<&str> {
     let nearby = &text[..text.floor_char_boundary(LONGEST_PASSPHRASE)];
-    let length = run(nearby, |byte| byte.is_ascii_alphanumeric() || byte == b' ');
+    let length = length_while(nearby, |byte| byte.is_ascii_alphanumeric() || byte == b' ');
     let phrase = &text[..length];
     let mut next_words = phrase.split(' ').skip(1).take(4);
     if !next_words.any(is_generated) {
@@ -93,7 +93,7 @@ impl<'a> Unquoted<'a> {
 
     /// The path that the value starts with: the `os.getenv` of `os.getenv("KEY")`.
     fn path(&self) -> &str {
-        let length = run(self.value, |byte| {
+        let length = length_while(self.value, |byte| {
             byte.is_ascii_alphanumeric() || b"_.:?&".contains(&byte)
         });
         &self.value[..length]
