@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::cache_folder::{self, INDEX, NEW_STORE, STORE, seal, unseal};
 use super::files::Render;
 use super::site::Site;
-use super::store::{Extent, Store};
+use super::store::{Extents, Store};
 use crate::archive::chunk;
 use crate::layout;
 use crate::lock;
@@ -39,7 +39,7 @@ struct Index {
     /// A hash of the settings that decide what text is kept. If it changes, nothing old may stay.
     settings: u64,
     entries: Map<u64, Entry>,
-    extents: Vec<(Blob, Extent)>,
+    extents: Extents,
     /// Of the site's files.
     stamps: Map<String, u64>,
 }
@@ -210,20 +210,27 @@ fn read_index(folder: &Path) -> Option<Index> {
     unseal(&fs::read(folder.join(INDEX)).ok()?)
 }
 
-/// Returns where the live blobs are in the store's file, which is written anew if it is mostly dead.
-fn close_store(store: Store, live: &Set<Blob>, folder: &Path) -> Vec<(Blob, Extent)> {
-    let (extents, length) = store.settle(live);
-    let live_bytes: u64 = extents.iter().map(|(_, (_, length))| length).sum();
-    if length <= 2 * live_bytes + SLACK_BYTES {
-        return extents;
+/// Returns where the live blobs are in the store's file, which is written anew if it is mostly
+/// dead.
+fn close_store(store: Store, live: &Set<Blob>, folder: &Path) -> Extents {
+    let settled = store.settle(live);
+    let live_bytes: u64 = settled
+        .extents
+        .iter()
+        .map(|(_, extent)| extent.length)
+        .sum();
+    if settled.file_length <= 2 * live_bytes + SLACK_BYTES {
+        return settled.extents;
     }
+
     let compact = Store::in_file(File::create(folder.join(NEW_STORE)).ok(), Vec::new());
     for &blob in live {
         if let Ok(bytes) = store.get_bytes(blob) {
             compact.put_bytes(&bytes);
         }
     }
-    let (extents, _) = compact.settle(live);
+    let extents = compact.settle(live).extents;
+
     // Windows does not rename an open file.
     drop(compact);
     drop(store);

@@ -4,7 +4,8 @@
 //! entries that a user's traces need are kept in the cache folder.
 
 use std::cmp::Reverse;
-use std::io::Write;
+use std::io::{self, Write};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
@@ -35,16 +36,22 @@ fn read() -> Option<Memo> {
     cache_folder::unseal(&bytes)
 }
 
-/// Keeps the latest entries. `None` if they could not be written, which only costs time.
-pub fn save(program: u64, mut listed: Listed) -> Option<()> {
+/// Keeps the latest entries.
+pub fn save(program: u64, mut listed: Listed) {
+    let Some(home) = cache_folder::home() else {
+        return;
+    };
     listed.sort_by_key(|(lookup, _)| Reverse(lookup.slot));
     listed.truncate(MOST_ENTRIES);
-    let bytes = cache_folder::seal(&Memo { program, listed });
 
-    let home = cache_folder::home()?;
-    cache_folder::make_private(&home).ok()?;
-    let mut file = NamedTempFile::new_in(&home).ok()?;
-    file.write_all(&bytes).ok()?;
-    file.persist(home.join(FILE)).ok()?;
-    Some(())
+    // A memo that cannot be written only costs time.
+    let _ = write(&home, &Memo { program, listed });
+}
+
+fn write(home: &Path, memo: &Memo) -> io::Result<()> {
+    cache_folder::make_private(home)?;
+    let mut file = NamedTempFile::new_in(home)?;
+    file.write_all(&cache_folder::seal(memo))?;
+    file.persist(home.join(FILE))?;
+    Ok(())
 }

@@ -6,8 +6,8 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::sync::Mutex;
 
 use anyhow::Result;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::lock;
@@ -25,10 +25,21 @@ impl std::fmt::Display for Damaged {
 
 impl std::error::Error for Damaged {}
 
-/// An offset and a length.
-pub type Extent = (u64, u64);
-/// Where each of some values is in the file.
+/// Where a value is in the file.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Extent {
+    offset: u64,
+    pub length: u64,
+}
+
 pub type Extents = Vec<(Blob, Extent)>;
+
+/// What a store's file holds once nothing is pending.
+pub struct Settled {
+    /// Of the values that were asked for. One that could not be written has none.
+    pub extents: Extents,
+    pub file_length: u64,
+}
 
 const BUFFER_BYTES: usize = 256 << 10;
 
@@ -46,9 +57,9 @@ impl Store {
         }
         log.file = file;
 
-        for (blob, (offset, length)) in extents {
-            if offset + length <= log.file_length {
-                log.extents.insert(blob, (offset, length));
+        for (blob, extent) in extents {
+            if extent.offset + extent.length <= log.file_length {
+                log.extents.insert(blob, extent);
             }
         }
         Self(Mutex::new(log))
@@ -91,18 +102,21 @@ impl Store {
         lock(&self.0).extents.contains_key(&blob)
     }
 
-    /// Writes what is pending. Returns where these blobs are in the file, and the file's length.
-    pub fn settle(&self, blobs: &Set<Blob>) -> (Extents, u64) {
+    /// Writes what is pending, and tells where these blobs are in the file.
+    pub fn settle(&self, blobs: &Set<Blob>) -> Settled {
         let mut log = lock(&self.0);
         log.flush();
 
         let mut extents = Vec::new();
-        for (&blob, &(offset, length)) in &log.extents {
-            if blobs.contains(&blob) && offset < log.file_length {
-                extents.push((blob, (offset, length)));
+        for (&blob, &extent) in &log.extents {
+            if blobs.contains(&blob) && extent.offset < log.file_length {
+                extents.push((blob, extent));
             }
         }
-        (extents, log.file_length)
+        Settled {
+            extents,
+            file_length: log.file_length,
+        }
     }
 }
 
@@ -120,8 +134,11 @@ impl Log {
         // A tail that is already too long is one that could not be written.
         let is_stuck = self.tail.len() >= BUFFER_BYTES;
 
-        let offset = self.file_length + self.tail.len() as u64;
-        self.extents.insert(blob, (offset, bytes.len() as u64));
+        let extent = Extent {
+            offset: self.file_length + self.tail.len() as u64,
+            length: bytes.len() as u64,
+        };
+        self.extents.insert(blob, extent);
         self.tail.extend_from_slice(bytes);
         if self.tail.len() >= BUFFER_BYTES && !is_stuck {
             self.flush();
@@ -139,7 +156,7 @@ impl Log {
     }
 
     fn read(&mut self, blob: Blob) -> Option<Vec<u8>> {
-        let (offset, length) = *self.extents.get(&blob)?;
+        let Extent { offset, length } = *self.extents.get(&blob)?;
         let length = length as usize;
         if offset >= self.file_length {
             let start = (offset - self.file_length) as usize;
