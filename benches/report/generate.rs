@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::bytes::{Captures, Regex};
-use tracesite::model::hash;
+use tracesite::hash::hash;
 
 use crate::measure::{create, files};
 
