@@ -1,29 +1,50 @@
 //! The site's folder: only our own files change, and it opens whenever a build stops.
 
-use std::process::Stdio;
+use std::fs;
+use std::process::{Child, Stdio};
+use std::time::Duration;
 
+use regex::Regex;
 use serde_json::json;
 
 use crate::support::*;
 
+/// A project with the sample batch in `traces/`.
 fn project() -> Project {
     let project = Project::new();
     project.copy_samples("candidate", "traces");
     project
 }
 
-/// Asserts that the index is whole, and that so is every page that it lists.
-fn assert_opens(project: &Project) {
-    let index = project.read("site/index.html");
-    let pages = regex::Regex::new(r"(runs|diffs)/\w+\.html").unwrap();
-    assert!(
-        index.ends_with("</html>")
-            && pages.find_iter(&index).all(|page| project
-                .read(&format!("site/{}", page.as_str()))
-                .ends_with("</html>"))
-    );
+/// Enough runs for a build to take a while, each with this text.
+fn write_many_runs(project: &Project, text: &str) {
+    for number in 0..150 {
+        let task = judged(&format!("t{}", number / 2), true);
+        let run = steps(&format!("r{number}"), task, &[bash(text, text)]);
+        project.write(&format!("traces/{number}.json"), run);
+    }
 }
 
+fn start(project: &Project, arguments: &str) -> Child {
+    let mut command = project.command(arguments);
+    command.stdout(Stdio::null()).spawn().unwrap()
+}
+
+/// Asserts that the index is whole, and that so is every page that it lists.
+#[track_caller]
+fn assert_opens(project: &Project) {
+    let index = project.read("site/index.html");
+    assert!(index.ends_with("</html>"));
+
+    let links = Regex::new(r"(runs|diffs)/\w+\.html").unwrap();
+    for link in links.find_iter(&index) {
+        let path = format!("site/{}", link.as_str());
+        assert!(project.read(&path).ends_with("</html>"), "{path}");
+    }
+}
+
+/// Asserts that the next build leaves the site as a clean one would.
+#[track_caller]
 fn assert_repaired(project: &Project) {
     project.build();
     project.ok("build -o clean");
@@ -35,44 +56,40 @@ fn someone_elses_file_is_never_overwritten() {
     for name in ["index.html", "summary.md", "runs.csv"] {
         let project = project();
         project.write(&format!("site/{name}"), "mine");
+
         let ran = project.run("build");
-        assert!(
-            ran.code == 2
-                && ran.err.contains(name)
-                && ran.err.contains("was not written by tracesite"),
-            "{ran:?}"
-        );
-        assert_eq!(project.site(), [(name.into(), b"mine".to_vec())].into());
+        assert_eq!(ran.code, 2, "{ran:?}");
+        assert!(ran.err.contains(name), "{ran:?}");
+        assert!(ran.err.contains("was not written by tracesite"), "{ran:?}");
+        assert_eq!(project.site().len(), 1);
+        assert_eq!(project.read(&format!("site/{name}")), "mine");
     }
 }
 
 #[test]
 fn only_our_stale_files_are_removed_whatever_the_manifest_says() {
     let project = project();
-    let stale = project.build()["runs"][0]["page"]
-        .as_str()
-        .unwrap()
-        .to_owned();
+    let summary = project.build();
+    let stale_page = summary["runs"][0]["page"].as_str().unwrap();
     let theirs = [
         "CNAME",
         "runs/notes.html",
         "runs/0123456789abcdef.html",
         "../outside.txt",
     ];
-    theirs
-        .iter()
-        .for_each(|name| project.write(&format!("site/{name}"), "mine"));
-    project.write(
-        "site/tracesite-manifest.txt",
-        project.read("site/tracesite-manifest.txt") + &theirs.join("\n"),
-    );
-    std::fs::remove_file(project.path("traces/branch-transfer.json")).unwrap();
+    for name in theirs {
+        project.write(&format!("site/{name}"), "mine");
+    }
+    let manifest = "site/tracesite-manifest.txt";
+    project.write(manifest, project.read(manifest) + &theirs.join("\n"));
+
+    fs::remove_file(project.path("traces/branch-transfer.json")).unwrap();
     project.build();
-    assert!(!project.path("site").join(stale).exists());
-    assert_eq!(
-        theirs.map(|name| project.read(&format!("site/{name}"))),
-        ["mine"; 4]
-    );
+
+    assert!(!project.path("site").join(stale_page).exists());
+    for name in theirs {
+        assert_eq!(project.read(&format!("site/{name}")), "mine", "{name}");
+    }
 }
 
 #[test]
@@ -81,123 +98,92 @@ fn a_missing_or_empty_input_leaves_the_site_alone() {
     project.build();
     let site = project.site();
     project.write("nothing/readme.txt", "hello");
-    for input in [
-        "gone",
-        "nothing",
-        "traces gone",
-        "traces --baseline nothing",
+
+    for command in [
+        "build gone",
+        "build nothing",
+        "build traces gone",
+        "build traces --baseline nothing",
     ] {
-        assert_eq!(
-            (
-                project.run(&format!("build {input}")).code,
-                project.site() == site
-            ),
-            (2, true),
-            "{input}"
-        );
+        assert_eq!(project.run(command).code, 2, "{command}");
+        assert!(project.site() == site, "{command}");
     }
-    assert_eq!(
-        (
-            project.run("build nothing -o new").code,
-            project.path("new").exists()
-        ),
-        (2, false)
-    );
+
+    assert_eq!(project.run("build nothing -o new").code, 2);
+    assert!(!project.path("new").exists());
+}
+
+/// What a build prints before it tells how long it took.
+fn without_time(printed: &str) -> &str {
+    printed.split(" in ").next().unwrap()
 }
 
 #[test]
 fn an_output_inside_the_input_is_not_read_back_and_inputs_do_not_change() {
     let project = project();
     let before = files(&project.path("traces"));
-    let [first, second] = [(); 2].map(|()| {
-        project
-            .ok("build traces -o traces/site")
-            .split(" in ")
-            .next()
-            .unwrap()
-            .to_owned()
-    });
-    assert_eq!(first, second);
+
+    let first = project.ok("build traces -o traces/site");
+    let second = project.ok("build traces -o traces/site");
+    assert_eq!(without_time(&first), without_time(&second));
     assert_eq!(project.build()["skipped"], json!([]));
     assert_eq!(project.run("build traces -o traces").code, 2);
-    assert!(
-        files(&project.path("traces"))
-            .into_iter()
-            .filter(|(name, _)| !name.starts_with("site/"))
-            .eq(before)
-    );
+
+    let mut after = files(&project.path("traces"));
+    after.retain(|name, _| !name.starts_with("site/"));
+    assert!(after == before);
 }
 
 #[test]
 fn no_id_chooses_a_path() {
-    let project = Project::with(&[(
-        "t.jsonl",
-        ["../../escape", "/etc/x", "CON", "con", "index"]
-            .map(|id| steps(id, json!({"task.id": id}), &[bash("ls", "a")]))
-            .concat(),
-    )]);
-    assert_eq!(project.build()["runs"].as_array().unwrap().len(), 5);
-    let ours =
-        regex::Regex::new(r"^(traces/t|cache/.*|site/[a-z-]+|site/[a-z]+/[0-9a-f]+)(\.[a-z]+)*$")
-            .unwrap();
-    assert_eq!(
-        files(&project.path(""))
-            .keys()
-            .find(|name| !ours.is_match(name)),
-        None
-    );
+    let mut runs = String::new();
+    for id in ["../../escape", "/etc/x", "CON", "con", "index"] {
+        runs += &steps(id, json!({"task.id": id}), &[bash("ls", "a")]);
+    }
+    let project = Project::with_file("t.jsonl", runs);
+
+    let summary = project.build();
+    assert_eq!(summary["runs"].as_array().unwrap().len(), 5);
+
+    let expected = r"^(traces/t|cache/.*|site/[a-z-]+|site/[a-z]+/[0-9a-f]+)(\.[a-z]+)*$";
+    let expected = Regex::new(expected).unwrap();
+    for name in files(&project.path("")).keys() {
+        assert!(expected.is_match(name), "{name}");
+    }
 }
 
 #[test]
 fn damaged_and_missing_files_are_repaired() {
     let project = project();
     project.build();
-    let names: Vec<_> = project
-        .site()
-        .into_keys()
-        .filter(|name| name.contains('/'))
-        .collect();
-    names
-        .iter()
-        .step_by(2)
-        .for_each(|name| project.write(&format!("site/{name}"), "damaged"));
-    names
-        .iter()
-        .skip(1)
-        .step_by(4)
-        .for_each(|name| std::fs::remove_file(project.path("site").join(name)).unwrap());
+
+    let in_folders = project.site().into_keys().filter(|name| name.contains('/'));
+    for (number, name) in in_folders.enumerate() {
+        let path = format!("site/{name}");
+        if number % 2 == 0 {
+            project.write(&path, "damaged");
+        } else if number % 4 == 1 {
+            fs::remove_file(project.path(&path)).unwrap();
+        }
+    }
     project.write("site/index.html.tracesite-tmp", "half");
     assert_repaired(&project);
+
     project.write("site/tracesite-manifest.txt", b"\xff\x00nonsense");
     assert_repaired(&project);
-}
-
-fn many_runs(project: &Project, result: &str) {
-    (0..150).for_each(|n| {
-        project.write(
-            &format!("traces/{n}.json"),
-            steps(
-                &format!("r{n}"),
-                judged(&format!("t{}", n / 2), true),
-                &[bash(result, result)],
-            ),
-        )
-    });
 }
 
 #[test]
 fn a_kill_at_any_moment_leaves_a_site_that_opens() {
     let project = project();
     project.build();
-    for (round, delay) in [2, 10, 20, 35, 50, 70, 100].into_iter().enumerate() {
-        many_runs(&project, &format!("round {round}"));
-        let mut build = project
-            .command("build")
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap();
-        std::thread::sleep(std::time::Duration::from_millis(delay));
-        build.kill().and_then(|()| build.wait()).unwrap();
+
+    for delay_ms in [2, 10, 20, 35, 50, 70, 100] {
+        write_many_runs(&project, &format!("killed after {delay_ms} ms"));
+        let mut build = start(&project, "build");
+        std::thread::sleep(Duration::from_millis(delay_ms));
+        build.kill().unwrap();
+        build.wait().unwrap();
         assert_opens(&project);
     }
     assert_repaired(&project);
@@ -206,19 +192,16 @@ fn a_kill_at_any_moment_leaves_a_site_that_opens() {
 #[test]
 fn builds_at_once_take_turns() {
     let project = project();
-    many_runs(&project, "text");
-    let builds = ["full", "none", "preview"].map(|content| {
-        project
-            .command(&format!("build --content {content}"))
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap()
-    });
-    assert!(
-        builds
-            .into_iter()
-            .all(|mut build| build.wait().unwrap().success())
-    );
+    write_many_runs(&project, "text");
+
+    let builds = [
+        start(&project, "build --content full"),
+        start(&project, "build --content none"),
+        start(&project, "build --content preview"),
+    ];
+    for mut build in builds {
+        assert!(build.wait().unwrap().success());
+    }
     assert_opens(&project);
     assert_repaired(&project);
 }
@@ -228,17 +211,14 @@ fn builds_at_once_take_turns() {
 fn a_write_that_fails_is_an_error_and_leaves_a_site_that_opens() {
     let project = project();
     project.build();
-    many_runs(&project, "text");
+    write_many_runs(&project, "text");
+
     // A limit on file size fails writes as a full disk does.
-    let ran = ran(project.program("sh").args([
-        "-c",
-        "trap '' XFSZ; ulimit -f 40; exec \"$0\" build",
-        BINARY,
-    ]));
-    assert!(
-        ran.code == 2 && ran.err.starts_with("error: cannot write site/"),
-        "{ran:?}"
-    );
+    let script = "trap '' XFSZ; ulimit -f 40; exec \"$0\" build";
+    let ran = ran(project.program("sh").args(["-c", script, BINARY]));
+
+    assert_eq!(ran.code, 2, "{ran:?}");
+    assert!(ran.err.starts_with("error: cannot write site/"), "{ran:?}");
     assert_opens(&project);
     assert_repaired(&project);
 }
@@ -250,11 +230,7 @@ fn a_link_in_the_site_is_not_followed() {
     project.write("elsewhere/keep.txt", "mine");
     project.write("site/CNAME", "");
     std::os::unix::fs::symlink(project.path("elsewhere"), project.path("site/runs")).unwrap();
-    assert_eq!(
-        (
-            project.run("build").code,
-            files(&project.path("elsewhere")).len()
-        ),
-        (2, 1)
-    );
+
+    assert_eq!(project.run("build").code, 2);
+    assert_eq!(files(&project.path("elsewhere")).len(), 1);
 }
