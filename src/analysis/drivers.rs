@@ -1,11 +1,14 @@
 //! Splits the change in cost between two runs into causes that add up to it exactly.
 //!
-//! Calls are paired by position. Each pair changes one thing at a time, at the baseline's prices: the size of the
-//! prompt, how much of it was cached, and the length of the answer. What is left is the change of model or price.
+//! Calls are paired by position. Each pair changes one thing at a time, at the baseline's prices:
+//! the size of the prompt, how much of it was cached, and the length of the answer. What is left
+//! is the change of model or price.
+
+use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Money, Run, Span, Usage};
+use crate::model::{Money, Rates, Run, Span, Usage};
 use crate::redact::Id;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -31,13 +34,13 @@ impl Driver {
 
     /// What to call it, for a rise or a fall.
     pub fn name(self, amount: Money) -> &'static str {
-        let [rise, fall] = match self {
-            Self::TaskSet => ["runs added", "runs removed"],
-            Self::MoreCalls => ["more calls", "fewer calls"],
-            Self::LongerContext => ["longer context", "shorter context"],
-            Self::CacheMisses => ["cache misses", "better caching"],
-            Self::LongerOutput => ["longer output", "shorter output"],
-            Self::ModelMix => ["dearer models", "cheaper models"],
+        let (rise, fall) = match self {
+            Self::TaskSet => ("runs added", "runs removed"),
+            Self::MoreCalls => ("more calls", "fewer calls"),
+            Self::LongerContext => ("longer context", "shorter context"),
+            Self::CacheMisses => ("cache misses", "better caching"),
+            Self::LongerOutput => ("longer output", "shorter output"),
+            Self::ModelMix => ("dearer models", "cheaper models"),
         };
         if amount.0 < 0 { fall } else { rise }
     }
@@ -47,8 +50,9 @@ impl Driver {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Contribution {
     pub amount: Money,
-    /// The first of the candidate's calls that has a large part in it, counted from 1, and its span.
+    /// The first of the candidate's calls that has a large part in it, counted from 1.
     pub from_call: Option<usize>,
+    /// Of that call.
     pub span_id: Id,
 }
 
@@ -56,7 +60,7 @@ pub struct Contribution {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CostSplit([Contribution; Driver::ALL.len()]);
 
-impl std::ops::Index<Driver> for CostSplit {
+impl Index<Driver> for CostSplit {
     type Output = Contribution;
 
     fn index(&self, driver: Driver) -> &Contribution {
@@ -65,35 +69,50 @@ impl std::ops::Index<Driver> for CostSplit {
 }
 
 pub fn split(baseline: &Run, candidate: &Run) -> CostSplit {
-    let mut amounts: [Vec<(Money, usize, &Id)>; 6] = Default::default();
+    let mut parts: [Vec<Part>; Driver::ALL.len()] = Default::default();
     // A title or a grader's call would shift the positions of the others.
     for aside in [false, true] {
-        let calls = |run| paid_calls(run, aside);
-        let (before, after) = (calls(baseline), calls(candidate));
-        for position in 0..before.len().max(after.len()) {
-            let span_id = after
-                .get(position)
-                .map_or(&candidate.spans[0].id, |span| &span.id);
-            for (driver, amount) in
-                split_call(before.get(position).copied(), after.get(position).copied())
-            {
-                amounts[driver as usize].push((amount, position + 1, span_id));
+        let calls_before = paid_calls(baseline, aside);
+        let calls_after = paid_calls(candidate, aside);
+        for position in 0..calls_before.len().max(calls_after.len()) {
+            let before = calls_before.get(position).copied();
+            let after = calls_after.get(position).copied();
+            for (driver, amount) in split_call(before, after) {
+                parts[driver as usize].push(Part {
+                    amount,
+                    call: position + 1,
+                    span: after.unwrap_or(&candidate.spans[0]),
+                });
             }
         }
     }
-    CostSplit(amounts.map(|parts| {
-        let amount: Money = parts.iter().map(|part| part.0).sum();
-        let size = |part: &(Money, usize, &Id)| part.0.0 * amount.0.signum();
-        let largest = parts.iter().map(size).max().unwrap_or(0);
-        let first = parts.iter().find(|part| size(part) * 4 >= largest);
-        first
-            .map(|&(_, from_call, span_id)| Contribution {
+    CostSplit(parts.map(|of_driver| add_up(&of_driver)))
+}
+
+/// What one pair of calls adds to a driver.
+struct Part<'a> {
+    amount: Money,
+    /// Counts from 1.
+    call: usize,
+    span: &'a Span,
+}
+
+/// A part is large if it is at least a quarter of the largest, in the direction of the sum.
+fn add_up(parts: &[Part]) -> Contribution {
+    let amount: Money = parts.iter().map(|part| part.amount).sum();
+    let direction = amount.0.signum();
+    let sizes = parts.iter().map(|part| part.amount.0 * direction);
+    let largest = sizes.max().unwrap_or(0);
+    for part in parts {
+        if part.amount.0 * direction * 4 >= largest {
+            return Contribution {
                 amount,
-                from_call: Some(from_call),
-                span_id: span_id.clone(),
-            })
-            .unwrap_or_default()
-    }))
+                from_call: Some(part.call),
+                span_id: part.span.id.clone(),
+            };
+        }
+    }
+    Contribution::default()
 }
 
 fn paid_calls(run: &Run, aside: bool) -> Vec<&Span> {
@@ -104,33 +123,48 @@ fn paid_calls(run: &Run, aside: bool) -> Vec<&Span> {
 }
 
 fn split_call(before: Option<&Span>, after: Option<&Span>) -> Vec<(Driver, Money)> {
-    let cost = |span: Option<&Span>| span.map_or(Money(0), |span| span.totals().cost);
     let change = cost(after) - cost(before);
     let (Some(before), Some(after)) = (before, after) else {
         return vec![(Driver::MoreCalls, change)];
     };
-    let rates = |span: &Span| span.call.as_ref()?.effective_rates();
     let (Some(rates), Some(_)) = (rates(before), rates(after)) else {
         return vec![(Driver::ModelMix, change)];
     };
 
-    let (then, now) = (
-        before.usage().unwrap_or_default(),
-        after.usage().unwrap_or_default(),
-    );
-    let input_cost = |usage: Usage| rates.cost(&Usage { output: 0, ..usage });
+    let then = before.usage().unwrap_or_default();
+    let now = after.usage().unwrap_or_default();
+    let input_then = input_cost(&rates, then);
+    let input_now = input_cost(&rates, now);
+    // What the new prompt would cost if as much of it were cached as before.
     let resized = if then.input() == 0 {
-        input_cost(now)
+        input_now
     } else {
-        input_cost(then).share(now.input() as f64, then.input() as f64)
+        input_then.share(now.input() as f64, then.input() as f64)
     };
-    let output = rates.cost_by_class(&now)[4] - rates.cost_by_class(&then)[4];
-    let (context, cache) = (resized - input_cost(then), input_cost(now) - resized);
-    let rest = change - context - cache - output;
+
+    let context = resized - input_then;
+    let cache = input_now - resized;
+    let output = output_cost(&rates, now) - output_cost(&rates, then);
     vec![
         (Driver::LongerContext, context),
         (Driver::CacheMisses, cache),
         (Driver::LongerOutput, output),
-        (Driver::ModelMix, rest),
+        (Driver::ModelMix, change - context - cache - output),
     ]
+}
+
+fn cost(span: Option<&Span>) -> Money {
+    span.map_or(Money(0), |span| span.totals().cost)
+}
+
+fn rates(span: &Span) -> Option<Rates> {
+    span.call.as_ref()?.effective_rates()
+}
+
+fn input_cost(rates: &Rates, usage: Usage) -> Money {
+    rates.cost(&Usage { output: 0, ..usage })
+}
+
+fn output_cost(rates: &Rates, usage: Usage) -> Money {
+    rates.cost(&usage) - input_cost(rates, usage)
 }

@@ -1,7 +1,9 @@
 //! The shared analysis. Everything here is a pure function of spans, and knows no files or pages.
 //!
-//! [`analyse`] finishes one run. `summary` and `findings` describe it; `diff` and `suspects` set it beside others;
-//! `tasks`, `comparison` and `rollups` work on the summaries of a whole batch.
+//! - [`analyse`] finishes one run, with `tree`, `timing`, `usage`, `calls` and `prices`.
+//! - `summary`, `findings`, `retries` and `blame` describe it.
+//! - `diff`, `drivers` and `suspects` set it beside other runs.
+//! - `tasks`, `comparison` and `rollups` work on the summaries of a whole batch.
 
 pub mod align;
 pub mod blame;

@@ -1,0 +1,53 @@
+//! Puts the difference between two runs into words.
+
+use std::collections::BTreeSet;
+
+use super::steps::http_statuses;
+use crate::analysis::quote::{quoted, quoted_error};
+use crate::model::Run;
+use crate::redact::Text;
+
+const MOST_STATUSES_SHOWN: usize = 8;
+
+/// For a step that both runs took, with different outcomes.
+pub fn changed_step(a: &Run, row_a: usize, b: &Run, row_b: usize) -> String {
+    let title = quoted(&b.spans[row_b].title());
+    let in_a = outcome(a, row_a);
+    let in_b = outcome(b, row_b);
+    format!("{title} {in_a} in A and {in_b} in B")
+}
+
+/// For a step that only the run with this letter took.
+pub fn lone_step(letter: char, run: &Run, row: usize) -> String {
+    let title = quoted(&run.spans[row].title());
+    format!("only {letter} has {title}, which {}", outcome(run, row))
+}
+
+fn outcome(run: &Run, row: usize) -> String {
+    let span = &run.spans[row];
+    if span.failed() {
+        return format!("failed ({})", quoted_error(span));
+    }
+    let statuses: Vec<String> = http_statuses(run, run.children(row).chain([row]))
+        .take(MOST_STATUSES_SHOWN)
+        .map(|status| status.to_string())
+        .collect();
+    if statuses.is_empty() {
+        return "succeeded".into();
+    }
+    format!("got HTTP {}", statuses.join(" then "))
+}
+
+pub fn other_models(in_a: &BTreeSet<Text>, in_b: &BTreeSet<Text>) -> String {
+    let in_a = model_list(in_a);
+    let in_b = model_list(in_b);
+    format!("A used {in_a} and B {in_b}; that is not counted as a difference.")
+}
+
+fn model_list(models: &BTreeSet<Text>) -> String {
+    if models.is_empty() {
+        return "no named model".into();
+    }
+    let names: Vec<&str> = models.iter().map(|model| &**model).collect();
+    quoted(&names.join(", "))
+}
