@@ -20,6 +20,7 @@ mod script_modules;
 mod secrets;
 mod sites;
 mod support;
+mod suspects;
 mod tree;
 mod variations;
 mod watch;

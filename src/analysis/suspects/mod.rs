@@ -1,12 +1,28 @@
-//! Where a failing run likely went wrong, found by holding it against passing runs of the same task.
+//! Where a failing run likely went wrong, found by holding it against passing runs of the same
+//! task. The first difference is rarely the first mistake, so order plays no part.
 //!
-//! The first difference is rarely the first mistake, so order plays no part: `acts` says what each call did, `known`
-//! gathers what passing runs did, and the rules here look for what only the failing run has, or lacks.
+//! 1. `transcript` reads each run as replies and tool calls, with what each was given and gave.
+//! 2. `passing` gathers what the passing runs did and saw.
+//! 3. The `rules` look for what only the failing run has, or lacks.
+//! 4. `ranking` puts their clues in order.
+//!
+//! The text comes from the archive, so a suspect can quote only what is published. Under
+//! `--content preview` or `none`, or from a site that was built so, text may be cut or absent. A
+//! rule that misses a word in such text has learnt nothing. It then goes by the spans' hashes and
+//! says no more than they tell, or stays silent.
 
-mod acts;
-mod known;
+mod arguments;
+mod call;
+mod case;
+mod excerpt;
+mod operation;
+mod passing;
+mod ranking;
 mod rules;
+mod transcript;
+mod verbs;
+mod vocabulary;
 
-pub use acts::Transcript;
-pub use known::PassingRuns;
-pub use rules::{Suspect, suspects};
+pub use passing::PassingRuns;
+pub use ranking::{Suspect, suspects};
+pub use transcript::Transcript;

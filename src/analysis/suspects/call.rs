@@ -1,0 +1,107 @@
+//! What one call of a run did, in a form that can be compared across runs.
+
+use anyhow::Result;
+
+use super::arguments::Arguments;
+use super::excerpt::Excerpt;
+use super::operation::{Effect, Operation};
+use crate::analysis::quote::quoted;
+use crate::archive::Texts;
+use crate::model::{Role, Run, Span};
+use crate::redact::Content;
+
+/// A model call.
+pub struct Reply {
+    pub row: usize,
+    pub span: Span,
+    pub message: Excerpt,
+    /// The next call of the run is a tool's.
+    pub is_followed_by_tool: bool,
+}
+
+impl Reply {
+    pub fn read(run: &Run, texts: &mut Texts, row: usize) -> Result<Self> {
+        let span = &run.spans[row];
+        Ok(Self {
+            row,
+            span: span.clone(),
+            message: Excerpt::read(run, texts, span, Role::Assistant)?.masked(),
+            is_followed_by_tool: false,
+        })
+    }
+
+    /// Whether it had words, and not only tool calls. If its text was not kept, that is taken to
+    /// be so where it called no tool.
+    pub fn has_words(&self) -> bool {
+        let is_withheld = !self.message.is_whole;
+        !self.message.text.is_empty() || (is_withheld && !self.is_followed_by_tool)
+    }
+}
+
+pub struct ToolCall {
+    pub row: usize,
+    pub span: Span,
+    pub recovered: bool,
+    /// `None` unless they were kept whole, and the tool's name too.
+    pub arguments: Option<Arguments>,
+    pub result: Excerpt,
+    /// The tool, or for a shell the program if that is known.
+    pub verb: String,
+    pub effect: Effect,
+    is_shell: bool,
+    /// `--content none` shortens or hides a label that is free text.
+    is_label_whole: bool,
+}
+
+impl ToolCall {
+    pub fn read(run: &Run, texts: &mut Texts, row: usize) -> Result<Self> {
+        let span = &run.spans[row];
+        let is_label_whole = run.content != Content::None || !span.label_is_free_text;
+        let kept = Excerpt::read(run, texts, span, Role::Arguments)?;
+        let arguments = if kept.is_whole && is_label_whole {
+            Some(Arguments::parse(&span.label, &kept.text))
+        } else {
+            None
+        };
+        let operation = Operation::of(span, arguments.as_ref());
+        Ok(Self {
+            row,
+            span: span.clone(),
+            recovered: run.nodes[row].recovered,
+            result: Excerpt::read(run, texts, span, Role::Result)?.masked(),
+            verb: operation.verb().to_owned(),
+            effect: operation.effect(),
+            is_shell: operation.is_shell(),
+            is_label_whole,
+            arguments,
+        })
+    }
+
+    pub fn failed(&self) -> bool {
+        self.span.failed()
+    }
+
+    pub fn changes_state(&self) -> bool {
+        self.effect == Effect::Changes
+    }
+
+    pub fn may_be_same_tool(&self, other: &Self) -> bool {
+        self.span.label == other.span.label || !self.is_label_whole || !other.is_label_whole
+    }
+
+    /// Whether the hashes show that two calls with one signature had the same arguments. A shell's
+    /// signature covers its command line, but another tool's may cover only a path, and not what
+    /// was written there.
+    pub fn has_same_input(&self, other: &Self) -> bool {
+        self.is_shell || self.span.input.masked_hash == other.span.input.masked_hash
+    }
+
+    /// The tool and its target, for a sentence.
+    pub fn title(&self) -> String {
+        quoted(&self.span.title())
+    }
+
+    pub fn quoted_verb(&self) -> String {
+        quoted(&self.verb)
+    }
+}
