@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex, RegexBuilder};
+use memchr::memmem;
+use regex::{Regex, RegexBuilder};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -43,29 +44,48 @@ static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Replaces temp folders, loopback ports, UUIDs and times.
+///
+/// Sites keep hashes of masked text. A text that is masked differently would look changed beside
+/// the same text in an older site.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    if !VOLATILE.is_match(text) {
-        return Cow::Borrowed(text);
-    }
-    VOLATILE.replace_all(text, |found: &Captures| {
-        if found[0].ends_with('/') {
-            "…/"
-        } else {
-            "…"
+    let mut masked = String::new();
+    let mut copied = 0;
+    for found in VOLATILE.find_iter(text) {
+        masked.push_str(&text[copied..found.start()]);
+        masked.push('…');
+        if found.as_str().ends_with('/') {
+            masked.push('/');
         }
-    })
+        copied = found.end();
+    }
+    with_rest(masked, text, copied)
 }
 
 /// Makes paths under the working folder relative to it.
 pub fn without_folder<'a>(text: &'a str, folder: &str) -> Cow<'a, str> {
-    if folder.len() < 2 || !text.contains(folder) {
+    if folder.len() < 2 {
         return Cow::Borrowed(text);
     }
-    let relative = text
-        .replace(&format!("{folder}/"), "")
-        .replace(&format!("{folder}\\"), "")
-        .replace(folder, ".");
-    Cow::Owned(relative)
+    let mut relative = String::new();
+    let mut copied = 0;
+    while let Some(offset) = memmem::find(&text.as_bytes()[copied..], folder.as_bytes()) {
+        relative.push_str(&text[copied..copied + offset]);
+        copied += offset + folder.len();
+        if text[copied..].starts_with(['/', '\\']) {
+            copied += 1;
+        } else {
+            relative.push('.');
+        }
+    }
+    with_rest(relative, text, copied)
+}
+
+/// Completes a text whose first `copied` bytes have been rewritten as `start`.
+fn with_rest(start: String, text: &str, copied: usize) -> Cow<'_, str> {
+    if copied == 0 {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(start + &text[copied..])
 }
 
 pub struct Target {
