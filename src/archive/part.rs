@@ -59,10 +59,9 @@ impl Link {
         }
     }
 
-    pub fn follow(self, from: PartRef) -> Result<PartRef> {
-        let chunk = from.chunk.checked_sub(self.back);
-        let chunk = chunk.context("has a link to a chunk that is not there")?;
-        Ok(PartRef::new(chunk, self.position))
+    pub fn follow(self, from: PartRef) -> Option<PartRef> {
+        let chunk = from.chunk.checked_sub(self.back)?;
+        Some(PartRef::new(chunk, self.position))
     }
 
     /// Links only lead backwards, so that no chain of them is endless.

@@ -1,6 +1,6 @@
 //! Reads the text of a run's spans back from its chunks, as the pages do.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::part::{Part, Parts};
 use crate::model::{ChunkName, Map, PartRef, Role, Run, Span};
@@ -32,8 +32,9 @@ impl<'a> Texts<'a> {
         let mut texts = Vec::new();
         for &last in span.last_parts.iter().flatten() {
             for place in self.parts_up_to(last)? {
-                let part = self.part(place)?;
-                if part.role == role {
+                if let Some(part) = self.part(place)?
+                    && part.role == role
+                {
                     texts.push(part.text.to_owned());
                 }
             }
@@ -55,33 +56,35 @@ impl<'a> Texts<'a> {
     fn parts_up_to(&mut self, last: PartRef) -> Result<Vec<PartRef>> {
         let mut places = Vec::new();
         let mut next = Some(last);
-        while let Some(place) = next {
-            let part = self.part(place)?;
+        while let Some(place) = next
+            && let Some(part) = self.part(place)?
+        {
             if part.role == Role::History {
                 let new_messages = part.label.parse().unwrap_or(0);
                 let messages = part.history(place.position())?;
-                for link in messages.into_iter().rev().take(new_messages) {
-                    places.push(link.follow(place)?);
-                }
+                let last_first = messages.into_iter().rev().take(new_messages);
+                places.extend(last_first.filter_map(|link| link.follow(place)));
             } else {
                 places.push(place);
             }
-            next = part.previous.map(|link| link.follow(place)).transpose()?;
+            next = part.previous.and_then(|link| link.follow(place));
         }
         places.reverse();
         Ok(places)
     }
 
-    fn part(&mut self, place: PartRef) -> Result<Part<'_>> {
-        let chunk = self.run.chunks.get(place.chunk as usize);
-        let name = chunk.context("a span's text is in no chunk")?.name;
-        if !self.held.contains_key(&name) {
+    /// `None` if there is no such part. Only a forged site has a link that leads nowhere.
+    fn part(&mut self, place: PartRef) -> Result<Option<Part<'_>>> {
+        let Some(chunk) = self.run.chunks.get(place.chunk as usize) else {
+            return Ok(None);
+        };
+        if !self.held.contains_key(&chunk.name) {
             if self.held.len() == MOST_CHUNKS_HELD {
                 self.held.clear();
             }
-            self.held.insert(name, Parts::of((self.read)(name)?));
+            self.held
+                .insert(chunk.name, Parts::of((self.read)(chunk.name)?));
         }
-        let part = self.held[&name].get(place.position());
-        part.with_context(|| format!("the chunk {name}"))
+        Ok(self.held[&chunk.name].get(place.position()).ok())
     }
 }

@@ -6,7 +6,8 @@ use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{MARK_OPENING, Text};
+use super::scan::MARK_OPENING;
+use super::text::Text;
 
 const KEY_DIGITS: usize = 16;
 

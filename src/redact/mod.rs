@@ -19,5 +19,5 @@ pub use id::Id;
 pub use line::{one_line, shorten};
 pub use redactor::{Hidden, Redactor};
 pub use scan::{FIELD, RECORD};
-use scan::{MARK_OPENING, Secret};
+
 pub use text::Text;

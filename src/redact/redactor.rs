@@ -6,9 +6,11 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use regex::Regex;
 
+use super::id::Id;
 use super::line::{is_plain, is_unprintable, one_line};
+use super::scan::{MARK_OPENING, Secret};
 use super::search::built_in_secrets;
-use super::{Id, MARK_OPENING, Secret, Text};
+use super::text::Text;
 
 const NAME_CHARS: usize = 240;
 const QUOTE_CHARS: usize = 140;
