@@ -64,7 +64,7 @@ pub fn cold_and_warm(bench: &Bench) -> Result<()> {
         .env("CLAUDE_CONFIG_DIR", bench.path("claude"));
     if let Some(peer) = time_peer("ccusage", 7, &mut ccusage) {
         let detail = format!("ccusage {:.3} s", peer.wall);
-        check_ratio("cold build / ccusage", cold.wall / peer.wall, 3.0, &detail);
+        check_ratio("cold build / ccusage", cold.wall / peer.wall, 2.2, &detail);
         check_ratio("nothing changed / ccusage", warm.wall / peer.wall, 0.5, "");
     }
 
@@ -74,6 +74,26 @@ pub fn cold_and_warm(bench: &Bench) -> Result<()> {
     let ratio = two_cores.wall / one_core.wall;
     let detail = format!("{:.2} times as fast", 1.0 / ratio);
     check_ratio("two cores / one core", ratio, 0.588, &detail);
+    Ok(())
+}
+
+/// The logs' site as an input, in place of the logs.
+pub fn from_site(bench: &Bench) -> Result<()> {
+    write_logs(bench)?;
+    time(&mut bench.tracesite(&["build", LOGS, "-o", "first"]))?;
+    let from_logs = bench.cold(5, &mut build(bench))?;
+    let from_site = bench.cold(5, &mut bench.tracesite(&["build", "first"]))?;
+
+    let detail = format!(
+        "{:.3} s, {:.0} MB of memory",
+        from_site.wall, from_site.memory
+    );
+    check_ratio(
+        "from the site / from the logs",
+        from_site.wall / from_logs.wall,
+        1.0,
+        &detail,
+    );
     Ok(())
 }
 

@@ -17,6 +17,7 @@ type Section = fn(&Bench) -> Result<()>;
 
 const SECTIONS: &[(&str, Section)] = &[
     ("claude", claude::cold_and_warm),
+    ("site", claude::from_site),
     ("watch", claude::watch),
     ("formats", formats::each),
     ("small", formats::small),
