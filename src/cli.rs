@@ -11,11 +11,11 @@ Formats, told by content: Claude Code, Codex (rollouts, app-server, exec --json)
 DeepSeek Harness, OTLP (JSON and
 protobuf), Jaeger, OpenTelemetry's console exporter, Inspect AI, Harbor and ATIF, \
 and flat span JSON. Any of them may be
-in zstd, gzip or ZIP.
+in zstd, gzip or ZIP. A built site, or its ZIP, is read as its traces would be.
 
 Examples:
   tracesite build traces/ -o site/
-  tracesite build tonight/ --baseline last-week/ --fail-on-regression
+  tracesite build tonight/ --baseline last-site/ --fail-on-regression
   tracesite watch ~/.claude/projects --open
   tracesite show session.jsonl
   tracesite diff good.json bad.json
@@ -80,13 +80,13 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Build {
-    /// Files or folders of traces
+    /// Files or folders of traces, or built sites
     #[arg(default_value = "traces", value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// The folder to write
     #[arg(short, long, default_value = "site", value_name = "FOLDER")]
     pub out: PathBuf,
-    /// An earlier batch to compare with
+    /// An earlier batch, or its site, to compare with
     #[arg(long, value_name = "INPUT")]
     pub baseline: Option<PathBuf>,
     /// Verdicts as CSV, JSON Lines or JUnit XML [default: results.* at the top of an input]

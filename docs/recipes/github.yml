@@ -43,7 +43,7 @@ jobs:
         id: cached
         with:
           path: ~/.cargo/bin/tracesite
-          key: tracesite-0.1.0
+          key: tracesite-0.2.0
       - name: Install tracesite
         if: steps.cached.outputs.cache-hit != 'true'
         run: cargo install --locked --git "$TRACESITE_GIT" tracesite

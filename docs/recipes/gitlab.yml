@@ -21,7 +21,7 @@ report:
   image: rust:1
   when: always
   cache:
-    key: tracesite-0.1.0
+    key: tracesite-0.2.0
     paths: [.tracesite]
     when: always
   script:
