@@ -21,6 +21,9 @@ thread_local! {
 pub struct Text(ArcStr);
 
 impl Text {
+    /// What is left of a name that has no [`identifier`](Self::identifier).
+    pub const HIDDEN: &str = "(hidden)";
+
     /// Labels, models and parent ids repeat from span to span, so recent strings are shared
     /// rather than copied.
     pub(super) fn shared(text: &str) -> Self {
@@ -55,7 +58,7 @@ impl Text {
         if is_identifier && (is_alone || is_operation) {
             Self::shared(first)
         } else {
-            "(hidden)".into()
+            Self::HIDDEN.into()
         }
     }
 

@@ -33,8 +33,9 @@ impl Excerpt {
         }
         let kept = texts.get(span, role)?;
         // A span's size covers its reasoning and its tool calls too, so a short reply may be whole
-        // in a large span. Every cut leaves an ellipsis.
-        let is_whole = texts.is_whole(span, role) || !kept.contains('…');
+        // in a large span.
+        let is_short = kept.chars().nth(Content::PREVIEW_CHARS).is_none();
+        let is_whole = is_short || texts.is_whole(span, role);
         let text = if is_whole {
             shorten(&kept, MOST_CHARS)
         } else {

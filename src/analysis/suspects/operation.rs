@@ -3,9 +3,7 @@
 use super::arguments::Arguments;
 use super::verbs;
 use crate::model::Span;
-
-/// What `--content none` leaves of a label that is free text.
-const HIDDEN_LABEL: &str = "(hidden)";
+use crate::redact::Text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
@@ -71,7 +69,7 @@ impl<'a> Operation<'a> {
 
     pub fn effect(&self) -> Effect {
         match *self {
-            Self::Tool(HIDDEN_LABEL) => Effect::Unknown,
+            Self::Tool(Text::HIDDEN) => Effect::Unknown,
             Self::Tool(name) => Effect::of(verbs::is_reading_tool(name)),
             Self::Command(line) => Effect::of(verbs::is_reading_command(line)),
             Self::CutCommand(start) if verbs::redirects_output(start) => Effect::Changes,

@@ -117,11 +117,7 @@ pub fn failed_change<'a>(case: &Case<'a>) -> Option<Clue<'a>> {
     let call = first_lasting_failure(&case.run.tool_calls)?;
     let title = call.title();
     let reason = format!("The model called {title}, which failed, and never got it to work.");
-    let evidence = if call.result.is_whole {
-        format!("It gave {}.", quoted(&call.result.text))
-    } else {
-        failure_evidence(call)
-    };
+    let evidence = failure_evidence(call);
     Some(call_clue(call, reason, evidence, ALWAYS_FAILS))
 }
 
