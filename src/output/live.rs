@@ -3,9 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
 use crate::model::Map;
+use crate::payload::live::LiveData;
 
 pub const PATH: &str = "live.js";
 /// What `build` leaves, and a watch when it stops.
@@ -27,14 +26,13 @@ pub struct Activity {
     pub is_unfinished: bool,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default)]
 pub struct Live {
     /// The pages that have changed during this watch, with their stamps.
     changed: BTreeMap<String, String>,
     /// When each run last grew, in Unix milliseconds.
     grew: BTreeMap<String, i64>,
     /// The pages of the last build, by path. `None` before the first.
-    #[serde(skip)]
     known: Option<Map<String, PageState>>,
 }
 
@@ -52,7 +50,11 @@ impl Live {
         self.changed.retain(|path, _| known.contains_key(path));
         self.grew.retain(|path, _| known.contains_key(path));
 
-        let json = serde_json::to_string(self).expect("the keys are strings");
+        let data = LiveData {
+            changed: &self.changed,
+            grew: &self.grew,
+        };
+        let json = serde_json::to_string(&data).expect("the keys are strings");
         format!("tracesite(\"live\",{json})\n")
     }
 

@@ -1,49 +1,72 @@
 //! The data of a diff page.
 
-use serde::Serialize;
-
-use super::run::{body, chunk_list, state};
-use super::table::{Table, row};
-use super::{Embedded, links, micros};
-use crate::analysis::diff::{Diff, Match};
+use super::common::{BodyRow, TextChunk, micros, text_chunks};
+use super::embedded::Embedded;
+use super::links;
+use super::schema::{object, row, words};
+use super::table::Table;
+use crate::analysis::diff::{Diff, Line, Match};
 use crate::analysis::summary::Analysed;
 use crate::analysis::suspects::Suspect;
 use crate::archive::chunk::WriteChunk;
-use crate::model::{Kind, Run};
+use crate::model::{Kind, Run, State};
 
-#[derive(Serialize)]
-struct Page {
-    kind: &'static str,
-    lines: Table,
-    /// The start and end of each stretch of equal lines that is long enough to fold.
-    stretches: Vec<[usize; 2]>,
-    /// The line to open with: the first suspect's, else the first divergence.
-    lead: Option<usize>,
-    pages: [String; 2],
-    chunks: [Vec<(String, u32)>; 2],
+/// The equal lines that stay in view on each side of a difference.
+const CONTEXT_LINES: usize = 2;
+const FEWEST_FOLDED_LINES: usize = 3;
+
+words!(Match: Same, Changed, OnlyA, OnlyB);
+
+object! {
+    #[serde(tag = "kind")]
+    pub struct DiffData<'a> {
+        lines: Table<LineRow<'a>>,
+        stretches: Vec<EqualLines>,
+        /// The line to open with: the first suspect's, else the first divergence.
+        lead: Option<usize>,
+        a: ComparedRun,
+        b: ComparedRun,
+    }
+}
+
+object! {
+    /// A stretch of equal lines that is long enough to fold.
+    struct EqualLines {
+        start: usize,
+        end: usize,
+    }
+}
+
+object! {
+    struct ComparedRun {
+        page: String,
+        chunks: Vec<TextChunk>,
+    }
 }
 
 row! {
     struct LineRow<'a> {
         kind: Match,
-        same_by_index: u8,
-        /// The rank of the suspect in this step of B, from 1.
-        suspect: usize,
-        a: Option<StepCells<'a>>,
-        b: Option<StepCells<'a>>,
+        a: Option<StepRow<'a>>,
+        b: Option<StepRow<'a>>,
+        /// Whether A's step equals the step of B that has the same index.
+        is_same_by_index: bool,
+        /// Of the suspect in B's step, counting from 1.
+        suspect_rank: Option<usize>,
     }
 }
 
-/// The id, kind, label, target, state, duration and body.
-type StepCells<'a> = (
-    &'a str,
-    Kind,
-    &'a str,
-    &'a str,
-    String,
-    Option<u64>,
-    Vec<u32>,
-);
+row! {
+    struct StepRow<'a> {
+        id: &'a str,
+        kind: Kind,
+        label: &'a str,
+        target: &'a str,
+        duration: Option<u64>,
+        body: Option<BodyRow>,
+        state: Option<State>,
+    }
+}
 
 pub fn page(
     diff: &Diff,
@@ -51,87 +74,100 @@ pub fn page(
     suspects: &[Suspect],
     write: WriteChunk,
 ) -> Embedded {
-    const CONTEXT: usize = 2;
-    let suspect_rows: Vec<_> = suspects
-        .iter()
-        .map(|suspect| {
-            b.run
-                .spans
-                .iter()
-                .position(|span| span.id == suspect.span_id)
-        })
-        .collect();
-    let rank = |line: usize| {
-        let holds = |step: usize, row: usize| {
-            row == step
-                || b.run.spans[step].kind == Kind::Tool && b.run.descendants(step).contains(&row)
-        };
-        suspect_rows
-            .iter()
-            .position(|row| {
-                diff.lines[line]
-                    .b
-                    .zip(*row)
-                    .is_some_and(|(step, row)| holds(step, row))
-            })
-            .map_or(0, |index| index + 1)
-    };
-    let count = diff.lines.len();
-    let (mut stretches, mut start) = (Vec::new(), 0);
-    for end in (0..=count)
-        .filter(|&line| line == count || diff.lines[line].kind != Match::Same || rank(line) > 0)
-    {
-        let (from, to) = (
-            if start == 0 { 0 } else { start + CONTEXT },
-            if end == count {
-                end
-            } else {
-                end.saturating_sub(CONTEXT)
-            },
-        );
-        stretches.extend((to > from + CONTEXT).then_some([from, to]));
-        start = end + 1;
-    }
-    let lines = Table::of(count, write, |index| {
+    let suspects = SuspectRows::find(suspects, b.run);
+    let lines = Table::of(diff.lines.len(), write, |index| {
         let line = &diff.lines[index];
-        let (a, b) = (
-            line.a.map(|row| step(a.run, row)),
-            line.b.map(|row| step(b.run, row)),
-        );
         LineRow {
             kind: line.kind,
-            same_by_index: line.same_by_index.into(),
-            suspect: rank(index),
-            a,
-            b,
+            a: line.a.map(|row| step_row(a.run, row)),
+            b: line.b.map(|row| step_row(b.run, row)),
+            is_same_by_index: line.same_by_index,
+            suspect_rank: suspects.rank_in(line),
         }
     });
-    let lead = (0..count)
-        .find(|&line| rank(line) == 1)
-        .or(diff.first_divergence());
-    let (pages, chunks) = (
-        [a, b].map(|side| links::run(side.summary)),
-        [a, b].map(|side| chunk_list(&side.run.chunks)),
-    );
-    Embedded::of(&Page {
-        kind: "diff",
+
+    let mut ranks = diff.lines.iter().map(|line| suspects.rank_in(line));
+    let likely_cause = ranks.position(|rank| rank == Some(1));
+    Embedded::of(&DiffData {
         lines,
-        stretches,
-        lead,
-        pages,
-        chunks,
+        stretches: foldable_stretches(&diff.lines, &suspects),
+        lead: likely_cause.or(diff.first_divergence()),
+        a: compared_run(a),
+        b: compared_run(b),
     })
 }
 
-fn step(run: &Run, row: usize) -> StepCells<'_> {
+fn compared_run(side: Analysed) -> ComparedRun {
+    ComparedRun {
+        page: links::run(side.summary),
+        chunks: text_chunks(&side.run.chunks),
+    }
+}
+
+fn step_row(run: &Run, row: usize) -> StepRow<'_> {
     let span = &run.spans[row];
-    (
-        &span.id,
-        span.kind,
-        &span.label,
-        span.subject(),
-        state(run, row),
-        run.duration(row).map(micros),
-        body(span),
-    )
+    StepRow {
+        id: &span.id,
+        kind: span.kind,
+        label: &span.label,
+        target: span.subject(),
+        duration: run.duration(row).map(micros),
+        body: BodyRow::of(span),
+        state: run.state(row),
+    }
+}
+
+fn foldable_stretches(lines: &[Line], suspects: &SuspectRows) -> Vec<EqualLines> {
+    let mut stretches = Vec::new();
+    let mut start = 0;
+    for (index, line) in lines.iter().enumerate() {
+        if line.kind == Match::Same && suspects.rank_in(line).is_none() {
+            continue;
+        }
+        let end = index.saturating_sub(CONTEXT_LINES);
+        if end >= start + FEWEST_FOLDED_LINES {
+            stretches.push(EqualLines { start, end });
+        }
+        start = index + 1 + CONTEXT_LINES;
+    }
+
+    let end = lines.len();
+    if end >= start + FEWEST_FOLDED_LINES {
+        stretches.push(EqualLines { start, end });
+    }
+    stretches
+}
+
+/// Where the suspects are in run B.
+struct SuspectRows<'a> {
+    run: &'a Run,
+    /// The likeliest first.
+    rows: Vec<Option<usize>>,
+}
+
+impl<'a> SuspectRows<'a> {
+    fn find(suspects: &[Suspect], run: &'a Run) -> Self {
+        let mut rows = Vec::new();
+        for suspect in suspects {
+            rows.push(run.spans.iter().position(|span| span.id == suspect.span_id));
+        }
+        Self { run, rows }
+    }
+
+    /// The rank of the likeliest suspect in a line, counting from 1.
+    fn rank_in(&self, line: &Line) -> Option<usize> {
+        let step = line.b?;
+        for (index, &row) in self.rows.iter().enumerate() {
+            if row.is_some_and(|row| self.step_holds(step, row)) {
+                return Some(index + 1);
+            }
+        }
+        None
+    }
+
+    /// A tool's step stands for all that the tool did, such as the calls of its subagent.
+    fn step_holds(&self, step: usize, row: usize) -> bool {
+        let is_tool = self.run.spans[step].kind == Kind::Tool;
+        row == step || (is_tool && self.run.descendants(step).contains(&row))
+    }
 }

@@ -2,25 +2,32 @@
 
 use serde::Serialize;
 
-use super::run::chunk_list;
-use super::table::{Table, row};
-use super::{Embedded, links, micros};
-use crate::analysis::pairs::Pair;
+use super::common::{Notes, TextChunk, micros, text_chunks};
+use super::embedded::Embedded;
+use super::links;
+use super::schema::{Data, Type, object, row, words};
+use super::table::Table;
+use crate::analysis::changes::Change;
 use crate::analysis::report::Report;
+use crate::analysis::summary::Summary;
 use crate::archive::chunk::WriteChunk;
-use crate::model::{BatchLabel, Notice};
+use crate::model::{BatchLabel, Notices};
 use crate::redact::Id;
 
-#[derive(Serialize)]
-struct Page<'a> {
-    kind: &'static str,
-    /// The batch's runs come first; this is their number.
-    batch: usize,
-    runs: Table,
-    tasks: Option<Table>,
-    files: Table,
-    search: Table,
-    notes: Option<(&'a str, String)>,
+const MOST_DIFFS: usize = 7;
+
+object! {
+    #[serde(tag = "kind")]
+    pub struct IndexData<'a> {
+        /// The runs after this many are the baseline's.
+        batch_count: usize,
+        runs: Table<RunRow<'a>>,
+        tasks: Option<Table<TaskRow<'a>>>,
+        files: Table<FileRow<'a>>,
+        /// In the order of the runs.
+        search: Table<SearchRow<'a>>,
+        notes: Option<Notes<'a>>,
+    }
 }
 
 row! {
@@ -29,32 +36,59 @@ row! {
         id: &'a str,
         name: &'a str,
         task: &'a str,
-        verdict: &'static str,
-        baseline: u8,
+        verdict: Verdict,
         file: &'a str,
         models: String,
-        /// Unix milliseconds.
-        start: u64,
+        /// Unix milliseconds, unless the log has no clock.
+        start: Option<u64>,
         active: Option<u64>,
         model_calls: Option<u64>,
         tool_calls: u64,
         errors: usize,
+        findings: Vec<&'static str>,
+        diffs: Vec<DiffLink>,
         tokens: Option<u64>,
         usd: Option<f64>,
-        /// As on a span's row.
-        lacks: u8,
-        findings: Vec<&'static str>,
-        /// The other run's name, and the page.
-        diffs: Vec<(String, String)>,
-        /// The run to compare with on the command line, and whether it is the baseline's, if that pair has no page.
-        unpaired: Option<(&'a str, bool)>,
+        /// The log has only part of the usage.
+        is_undercounted: bool,
+        has_unpriced_calls: bool,
+        is_baseline: bool,
+        /// The run to compare with on the command line, if that pair has no page.
+        unpaired: Option<OtherRun<'a>>,
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Verdict {
+    Passed,
+    Failed,
+    /// It has no score, but something is to blame for how it ended.
+    Error,
+    Unscored,
+}
+words!(Verdict: Passed, Failed, Error, Unscored);
+
+object! {
+    struct DiffLink {
+        /// Of the other run.
+        name: String,
+        page: String,
+    }
+}
+
+object! {
+    struct OtherRun<'a> {
+        id: &'a str,
+        is_baseline: bool,
     }
 }
 
 row! {
     struct TaskRow<'a> {
         name: &'a str,
-        change: &'static str,
+        change: ChangeName,
+        /// How many of its runs passed, as a fraction.
         before: String,
         after: String,
         usd_before: Option<f64>,
@@ -64,114 +98,119 @@ row! {
     }
 }
 
-row! {
-    struct FileRow<'a> {
-        file: &'a str,
-        outcome: &'static str,
-        message: String,
+/// A change as a reader sees it, which is not how the exports spell it.
+#[derive(Serialize)]
+struct ChangeName(&'static str);
+
+impl Data for ChangeName {
+    fn describe() -> Type {
+        Type::words("Change", &Change::ALL.map(Change::name))
     }
 }
 
 row! {
-    /// In the order of the runs.
+    struct FileRow<'a> {
+        file: &'a str,
+        outcome: Outcome,
+        message: String,
+    }
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Outcome {
+    Unreadable,
+    Warning,
+    Skipped,
+}
+words!(Outcome: Unreadable, Warning, Skipped);
+
+row! {
     struct SearchRow<'a> {
-        chunks: Vec<(String, u32)>,
+        chunks: Vec<TextChunk>,
+        /// Spans that are in the chunks but belong to another run.
         dropped: &'a [Id],
     }
 }
 
 pub fn page(report: &Report, write: WriteChunk) -> Embedded {
-    let notices = report.notices;
-    let lists: [(&str, &[Notice]); 3] = [
-        ("unreadable", &notices.problems),
-        ("warning", &notices.cautions),
-        ("skipped", &notices.skipped),
-    ];
-    let files: Vec<_> = lists
-        .into_iter()
-        .flat_map(|(outcome, notices)| notices.iter().map(move |notice| (outcome, notice)))
-        .collect();
-    let file = |index: usize| FileRow {
-        file: &files[index].1.file,
-        outcome: files[index].0,
-        message: files[index].1.message(),
-    };
-    let all_runs: Vec<_> = report.all_runs().collect();
-    let searched = |index: usize| SearchRow {
-        chunks: chunk_list(&all_runs[index].chunks),
-        dropped: &all_runs[index].dropped,
-    };
-    Embedded::of(&Page {
-        kind: "index",
-        batch: report.runs.len(),
-        runs: runs(report, write),
+    let runs: Vec<&Summary> = report.all_runs().collect();
+    // Only a search needs these rows, so none are in the page.
+    let search = Table::embedding(0, runs.len(), write, |index| SearchRow {
+        chunks: text_chunks(&runs[index].chunks),
+        dropped: &runs[index].dropped,
+    });
+
+    Embedded::of(&IndexData {
+        batch_count: report.runs.len(),
+        runs: Table::of(runs.len(), write, |index| run_row(runs[index], report)),
         tasks: tasks(report, write),
-        files: Table::of(files.len(), write, file),
-        search: Table::embedding(0, all_runs.len(), write, searched),
-        notes: super::notes(report.notes),
+        files: files(report.notices, write),
+        search,
+        notes: Notes::of(report.notes),
     })
 }
 
-fn runs(report: &Report, write: WriteChunk) -> Table {
-    const MOST_DIFFS: usize = 7;
-    let runs: Vec<_> = report.all_runs().collect();
-    Table::of(runs.len(), write, |index| {
-        let run = runs[index];
-        let totals = &run.totals;
-        let diff = |pair: &Pair| {
-            (
-                run.name_for(pair.partner_of(run)),
-                links::diff(pair.a, pair.b),
-            )
-        };
-        RunRow {
-            page: links::run(run),
-            id: &run.id,
-            name: &run.name,
-            task: run.about.task_name(),
-            verdict: if run.about.passed.is_none() && run.blame.is_some() {
-                "error"
-            } else {
-                run.verdict()
-            },
-            baseline: (run.batch == BatchLabel::Baseline).into(),
-            file: &run.files[0],
-            models: run.model_names().join(", "),
-            start: micros(run.start) / 1000,
-            active: run.active.map(micros),
-            model_calls: totals.known_model_calls(),
-            tool_calls: totals.tool_calls,
-            errors: run.errors,
-            tokens: totals.has_usage().then(|| totals.usage.total()),
-            usd: totals.known_usd(),
-            lacks: super::run::lacks(totals),
-            findings: run
-                .findings
-                .iter()
-                .map(|finding| finding.rule.title())
-                .collect(),
-            diffs: report
-                .pairs
-                .of(run)
-                .iter()
-                .take(MOST_DIFFS)
-                .map(diff)
-                .collect(),
-            unpaired: report
-                .pairs
-                .left_out_for(run)
-                .map(|other| (&*other.id, other.batch == BatchLabel::Baseline)),
-        }
-    })
+fn run_row<'a>(run: &'a Summary, report: &'a Report) -> RunRow<'a> {
+    let totals = &run.totals;
+    let start = micros(run.start) / 1000;
+    let findings = run.findings.iter().map(|finding| finding.rule.title());
+    let unpaired = report.pairs.left_out_for(run).map(|other| OtherRun {
+        id: &other.id,
+        is_baseline: other.batch == BatchLabel::Baseline,
+    });
+
+    RunRow {
+        page: links::run(run),
+        id: &run.id,
+        name: &run.name,
+        task: run.about.task_name(),
+        verdict: verdict(run),
+        file: &run.files[0],
+        models: run.model_names().join(", "),
+        start: (start > 0).then_some(start),
+        active: run.active.map(micros),
+        model_calls: totals.known_model_calls(),
+        tool_calls: totals.tool_calls,
+        errors: run.errors,
+        findings: findings.collect(),
+        diffs: diff_links(run, report),
+        tokens: totals.has_usage().then(|| totals.usage.total()),
+        usd: totals.known_usd(),
+        is_undercounted: totals.tokens_are_lower_bound(),
+        has_unpriced_calls: totals.unpriced_calls > 0,
+        is_baseline: run.batch == BatchLabel::Baseline,
+        unpaired,
+    }
 }
 
-fn tasks(report: &Report, write: WriteChunk) -> Option<Table> {
+fn verdict(run: &Summary) -> Verdict {
+    match run.about.passed {
+        Some(true) => Verdict::Passed,
+        Some(false) => Verdict::Failed,
+        None if run.blame.is_some() => Verdict::Error,
+        None => Verdict::Unscored,
+    }
+}
+
+fn diff_links(run: &Summary, report: &Report) -> Vec<DiffLink> {
+    let mut diffs = Vec::new();
+    for pair in report.pairs.of(run).iter().take(MOST_DIFFS) {
+        diffs.push(DiffLink {
+            name: run.name_for(pair.partner_of(run)),
+            page: links::diff(pair.a, pair.b),
+        });
+    }
+    diffs
+}
+
+fn tasks<'a>(report: &'a Report, write: WriteChunk) -> Option<Table<TaskRow<'a>>> {
     let tasks = &report.comparison.as_ref()?.tasks;
-    Some(Table::of(tasks.len(), write, |index| {
+    let table = Table::of(tasks.len(), write, |index| {
         let task = &tasks[index];
         TaskRow {
             name: &task.task.name,
-            change: task.change.name(),
+            change: ChangeName(task.change.name()),
             before: task.before.fraction(),
             after: task.after.fraction(),
             usd_before: task.before.totals.known_usd(),
@@ -179,5 +218,29 @@ fn tasks(report: &Report, write: WriteChunk) -> Option<Table> {
             reason: report.likely_cause(task.run),
             page: links::main_diff(report, task.run).unwrap_or_else(|| links::run(task.run)),
         }
-    }))
+    });
+    Some(table)
+}
+
+fn files<'a>(notices: &'a Notices, write: WriteChunk) -> Table<FileRow<'a>> {
+    let lists = [
+        (Outcome::Unreadable, &notices.problems),
+        (Outcome::Warning, &notices.cautions),
+        (Outcome::Skipped, &notices.skipped),
+    ];
+    let mut files = Vec::new();
+    for (outcome, list) in lists {
+        for notice in list {
+            files.push((outcome, notice));
+        }
+    }
+
+    Table::of(files.len(), write, |index| {
+        let (outcome, notice) = files[index];
+        FileRow {
+            file: &notice.file,
+            outcome,
+            message: notice.message(),
+        }
+    })
 }

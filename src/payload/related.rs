@@ -1,13 +1,15 @@
-//! What a run page says about other runs: its diffs, its suspects, its forks and its conversation.
+//! What a run page says about other runs: its diffs, its likely cause, its forks and its
+//! conversation.
 //!
 //! These change with the rest of the batch. They are kept in sixteen shared files, so that a new
 //! run rewrites no other's page.
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
-use super::{links, to_json};
+use super::embedded::to_json;
+use super::links;
+use super::schema::{object, words};
+use crate::analysis::blame::Culprit;
 use crate::analysis::report::Report;
 use crate::analysis::summary::Summary;
 use crate::analysis::suspects::Suspect;
@@ -18,11 +20,43 @@ use crate::redact::Id;
 /// Of each kind, for one run.
 const MOST_LINKS: usize = 8;
 
-#[derive(Serialize)]
-struct Related<'a> {
-    /// The relation, the other run's name, and the page.
-    links: Vec<(&'static str, String, String)>,
-    suspects: &'a [Suspect],
+words!(Culprit: Model, Tool);
+
+object! {
+    pub struct Related<'a> {
+        links: Vec<RelatedLink>,
+        likely_cause: Option<Cause<'a>>,
+    }
+}
+
+object! {
+    struct RelatedLink {
+        /// What the other run is to this one, as the words that go before its name.
+        relation: &'static str,
+        name: String,
+        page: String,
+    }
+}
+
+object! {
+    struct Cause<'a> {
+        span_id: &'a str,
+        side: Culprit,
+        /// One sentence. What stands between backticks is from the trace.
+        reason: &'a str,
+        evidence: &'a str,
+    }
+}
+
+impl<'a> Cause<'a> {
+    fn of(suspect: &'a Suspect) -> Self {
+        Self {
+            span_id: &suspect.span_id,
+            side: suspect.side,
+            reason: &suspect.reason,
+            evidence: &suspect.evidence,
+        }
+    }
 }
 
 /// By the name of each run's page.
@@ -54,13 +88,23 @@ pub fn files(report: &Report) -> Vec<(String, String)> {
         for run in batch {
             let mut links = diff_links(run, report);
             for (relation, other) in families.relatives_of(run) {
-                links.push((relation, run.name_for(other), links::run(other)));
+                links.push(RelatedLink {
+                    relation,
+                    name: run.name_for(other),
+                    page: links::run(other),
+                });
             }
-            let suspects = report.suspects_of(run);
+            let likely_cause = report.suspects_of(run).first().map(Cause::of);
             let shard = shards.entry(shard_of(run)).or_default();
-            if !links.is_empty() || !suspects.is_empty() {
+            if !links.is_empty() || likely_cause.is_some() {
                 let name = format!("{:016x}", links::run_hash(run));
-                shard.insert(name, Related { links, suspects });
+                shard.insert(
+                    name,
+                    Related {
+                        links,
+                        likely_cause,
+                    },
+                );
             }
         }
     }
@@ -70,7 +114,7 @@ pub fn files(report: &Report) -> Vec<(String, String)> {
         .collect()
 }
 
-fn diff_links(run: &Summary, report: &Report) -> Vec<(&'static str, String, String)> {
+fn diff_links(run: &Summary, report: &Report) -> Vec<RelatedLink> {
     let mut links = Vec::new();
     for pair in report.pairs.of(run).iter().take(MOST_LINKS) {
         let other = pair.partner_of(run);
@@ -78,7 +122,11 @@ fn diff_links(run: &Summary, report: &Report) -> Vec<(&'static str, String, Stri
             BatchLabel::Current => "Diff with",
             BatchLabel::Baseline => "Diff with baseline",
         };
-        links.push((relation, run.name_for(other), links::diff(pair.a, pair.b)));
+        links.push(RelatedLink {
+            relation,
+            name: run.name_for(other),
+            page: links::diff(pair.a, pair.b),
+        });
     }
     links
 }

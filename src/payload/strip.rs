@@ -1,112 +1,216 @@
-//! The activity strip: lanes, context size, cost and marks on the run's timeline, thinned to what a screen can show.
+//! The activity strip: lanes, context size, cost and marks on the run's timeline, thinned to what a
+//! screen can show.
 
-use serde::Serialize;
-
-use super::micros;
+use super::common::micros;
+use super::schema::{object, row};
 use crate::analysis::timing::{TimeSplit, Timeline};
 use crate::model::{Kind, Money, Run, Span};
 
 const MOST_POINTS: usize = 1000;
 
-/// Times are microseconds of active time.
-#[derive(Serialize)]
-pub struct Strip {
-    length: u64,
-    /// Start, end and row.
-    model: Vec<(u64, u64, usize)>,
-    tools: Vec<(u64, u64, usize)>,
-    /// Time, cached tokens and uncached tokens of the main agent's prompts.
-    context: Vec<(u64, u64, u64)>,
-    /// Time and dollars so far.
-    cost: Vec<(u64, f64)>,
-    /// Time and row.
-    errors: Vec<(u64, usize)>,
-    /// Time and how long the run was idle there.
-    gaps: Vec<(u64, u64)>,
+object! {
+    /// Its times are on the run's timeline, from which idle time is cut out.
+    pub struct StripData {
+        length: u64,
+        model: Vec<MarkRow>,
+        tools: Vec<MarkRow>,
+        /// The main agent's prompts.
+        context: Vec<ContextRow>,
+        cost: Vec<CostRow>,
+        errors: Vec<ErrorRow>,
+        gaps: Vec<GapRow>,
+    }
 }
 
-impl Strip {
+row! {
+    /// A call, or several that are too close to tell apart.
+    #[derive(PartialEq, Eq, PartialOrd, Ord)]
+    struct MarkRow {
+        start: u64,
+        end: u64,
+        row: usize,
+    }
+}
+
+row! {
+    #[derive(PartialEq, Eq, PartialOrd, Ord)]
+    struct ContextRow {
+        time: u64,
+        cached_tokens: u64,
+        uncached_tokens: u64,
+    }
+}
+
+row! {
+    struct CostRow {
+        time: u64,
+        usd_so_far: f64,
+    }
+}
+
+row! {
+    struct ErrorRow {
+        time: u64,
+        row: usize,
+    }
+}
+
+row! {
+    struct GapRow {
+        time: u64,
+        /// How long the run was idle there.
+        length: u64,
+    }
+}
+
+impl StripData {
     pub fn of(run: &Run, timeline: &Timeline) -> Option<Self> {
-        let at = |time: u64| micros(timeline.offset(time));
-        let length = Some(micros(timeline.length)).filter(|&length| length > 0)?;
-        let lane = |spans: &mut dyn Iterator<Item = (usize, &Span)>| {
-            let mut bars = Vec::new();
-            for (row, span) in spans {
-                bars.push((at(span.start), at(span.end), row));
-                if bars.len() > 8 * MOST_POINTS {
-                    join_neighbours(&mut bars, length);
-                }
-            }
-            join_neighbours(&mut bars, length);
-            bars
-        };
-        let prompts = run.main_calls();
-        let prompt = |(_, span): (usize, &Span)| {
-            span.usage().map(|usage| {
-                (
-                    at(span.start),
-                    usage.cache_read,
-                    usage.input() - usage.cache_read,
-                )
-            })
-        };
-        let mut context = thinned(prompts.filter_map(prompt));
-        context.sort_unstable();
-        let mut payments: Vec<_> = run
-            .spans
-            .iter()
-            .filter(|span| span.call.is_some())
-            .collect();
-        payments.sort_by_key(|span| span.end);
-        let payments = payments
-            .iter()
-            .filter_map(|span| Some((span.end, span.call.as_ref()?.cost()?)));
-        let spent = payments.scan(Money(0), |spent, (time, cost)| {
-            *spent += cost;
-            Some((at(time), spent.usd()))
-        });
-        let errors = run
-            .spans
-            .iter()
-            .enumerate()
-            .filter(|(_, span)| span.failed() && span.is_call());
+        let length = micros(timeline.length);
+        if length == 0 {
+            return None;
+        }
         Some(Self {
             length,
-            model: lane(&mut run.of_kind(Kind::Model)),
-            tools: lane(&mut TimeSplit::working_tools(run)),
-            context,
-            cost: thinned(spent),
-            errors: thinned(errors.map(|(row, span)| (at(span.end), row))),
-            gaps: thinned(
-                timeline
-                    .gaps()
-                    .map(|gap| (micros(gap.offset), micros(gap.length))),
-            ),
+            model: lane(run.of_kind(Kind::Model), timeline),
+            tools: lane(TimeSplit::working_tools(run), timeline),
+            context: context(run, timeline),
+            cost: cost(run, timeline),
+            errors: errors(run, timeline),
+            gaps: gaps(timeline),
         })
     }
 }
 
-/// Sorts bars and, if there are too many, joins those that start close together.
-fn join_neighbours(bars: &mut Vec<(u64, u64, usize)>, length: u64) {
-    bars.sort_unstable();
-    if bars.len() > MOST_POINTS {
-        bars.dedup_by(|next, kept| {
-            let joins = next.0 <= kept.0 + length / MOST_POINTS as u64;
-            kept.1 = if joins { kept.1.max(next.1) } else { kept.1 };
-            joins
-        });
-    }
-}
+fn lane<'a>(spans: impl Iterator<Item = (usize, &'a Span)>, timeline: &Timeline) -> Vec<MarkRow> {
+    let nearness = micros(timeline.length) / MOST_POINTS as u64;
 
-/// Evenly spaced points, ending with the last.
-fn thinned<T: Copy>(points: impl Iterator<Item = T>) -> Vec<T> {
-    let (mut kept, mut stride, mut last) = (Vec::new(), 1, None);
-    for (index, point) in points.enumerate() {
-        last = (index % stride > 0).then_some(point);
-        kept.extend(last.is_none().then_some(point));
-        if kept.len() > MOST_POINTS {
-            (kept, stride) = (kept.into_iter().step_by(2).collect(), stride * 2);
+    let mut marks = Vec::new();
+    for (row, span) in spans {
+        marks.push(MarkRow {
+            start: micros(timeline.offset(span.start)),
+            end: micros(timeline.offset(span.end)),
+            row,
+        });
+        if marks.len() > 8 * MOST_POINTS {
+            join_neighbours(&mut marks, nearness);
         }
     }
-    kept.into_iter().chain(last).collect()
+    join_neighbours(&mut marks, nearness);
+    marks
+}
+
+/// Sorts marks and, if there are too many, joins those that start within `nearness` of another.
+fn join_neighbours(marks: &mut Vec<MarkRow>, nearness: u64) {
+    marks.sort_unstable();
+    if marks.len() <= MOST_POINTS {
+        return;
+    }
+    marks.dedup_by(|next, kept| {
+        let is_near = next.start <= kept.start + nearness;
+        if is_near {
+            kept.end = kept.end.max(next.end);
+        }
+        is_near
+    });
+}
+
+fn context(run: &Run, timeline: &Timeline) -> Vec<ContextRow> {
+    let mut points = Thinned::new();
+    for (_, span) in run.main_calls() {
+        if let Some(usage) = span.usage() {
+            points.push(ContextRow {
+                time: micros(timeline.offset(span.start)),
+                cached_tokens: usage.cache_read,
+                uncached_tokens: usage.input() - usage.cache_read,
+            });
+        }
+    }
+
+    let mut points = points.finish();
+    points.sort_unstable();
+    points
+}
+
+fn cost(run: &Run, timeline: &Timeline) -> Vec<CostRow> {
+    let calls = run.spans.iter().filter(|span| span.call.is_some());
+    let mut calls: Vec<&Span> = calls.collect();
+    calls.sort_by_key(|span| span.end);
+
+    let mut points = Thinned::new();
+    let mut spent = Money(0);
+    for span in calls {
+        if let Some(call) = &span.call
+            && let Some(cost) = call.cost()
+        {
+            spent += cost;
+            points.push(CostRow {
+                time: micros(timeline.offset(span.end)),
+                usd_so_far: spent.usd(),
+            });
+        }
+    }
+    points.finish()
+}
+
+fn errors(run: &Run, timeline: &Timeline) -> Vec<ErrorRow> {
+    let mut points = Thinned::new();
+    for (row, span) in run.spans.iter().enumerate() {
+        if span.failed() && span.is_call() {
+            let time = micros(timeline.offset(span.end));
+            points.push(ErrorRow { time, row });
+        }
+    }
+    points.finish()
+}
+
+fn gaps(timeline: &Timeline) -> Vec<GapRow> {
+    let mut points = Thinned::new();
+    for gap in timeline.gaps() {
+        points.push(GapRow {
+            time: micros(gap.offset),
+            length: micros(gap.length),
+        });
+    }
+    points.finish()
+}
+
+/// Keeps evenly spaced points out of any number, and the last.
+struct Thinned<T> {
+    kept: Vec<T>,
+    /// One point in this many is kept.
+    stride: usize,
+    seen: usize,
+    /// The latest point, unless that was kept.
+    last: Option<T>,
+}
+
+impl<T> Thinned<T> {
+    fn new() -> Self {
+        Self {
+            kept: Vec::new(),
+            stride: 1,
+            seen: 0,
+            last: None,
+        }
+    }
+
+    fn push(&mut self, point: T) {
+        if self.seen.is_multiple_of(self.stride) {
+            self.kept.push(point);
+            self.last = None;
+        } else {
+            self.last = Some(point);
+        }
+        self.seen += 1;
+
+        if self.kept.len() > MOST_POINTS {
+            self.kept = self.kept.drain(..).step_by(2).collect();
+            self.stride *= 2;
+        }
+    }
+
+    fn finish(mut self) -> Vec<T> {
+        self.kept.extend(self.last);
+        self.kept
+    }
 }

@@ -1,94 +1,93 @@
-//! A list of any length. Its first rows are in the page, and the rest in chunks that load as they are needed.
+//! A list of any length. Its first rows are in the page, and the rest in chunks that load as they
+//! are needed.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 
-use super::to_json;
+use super::embedded::to_json;
+use super::schema::{Data, Type, object};
 use crate::archive::chunk::{self, WriteChunk};
 
 const EMBEDDED_ROWS: usize = 120;
 const BLOCK_ROWS: usize = 4000;
 
-pub trait Row: Serialize {
-    const FIELDS: &[&str];
-}
-
-/// Declares a row, which is written as an array so that a long table does not repeat its field names.
-macro_rules! row {
-    ($(#[$meta:meta])* struct $name:ident<'a> { $($(#[$field_meta:meta])* $field:ident: $type:ty,)+ }) => {
-        $(#[$meta])*
-        struct $name<'a> { $($(#[$field_meta])* $field: $type,)+ }
-
-        impl $crate::payload::table::Row for $name<'_> {
-            const FIELDS: &'static [&'static str] = &[$(stringify!($field)),+];
-        }
-
-        impl serde::Serialize for $name<'_> {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                use serde::ser::SerializeSeq;
-                let mut cells = serializer.serialize_seq(None)?;
-                $(cells.serialize_element(&self.$field)?;)+
-                cells.end()
-            }
-        }
-    };
-}
-pub(super) use row;
-
 #[derive(Serialize)]
-pub struct Table {
-    fields: &'static [&'static str],
-    count: usize,
-    rows: Box<RawValue>,
-    block_rows: usize,
-    blocks: Vec<String>,
+#[serde(transparent)]
+pub struct Table<R> {
+    data: TableData,
+    row: PhantomData<R>,
 }
 
-/// Rows that are made as they are written.
-struct Rows<'f, F>(Range<usize>, &'f F);
-
-impl<R: Row, F: Fn(usize) -> R> Serialize for Rows<'_, F> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.clone().map(self.1))
+object! {
+    struct TableData {
+        count: usize,
+        /// The first rows.
+        rows: Box<RawValue>,
+        block_rows: usize,
+        /// The chunks that have the other rows.
+        blocks: Vec<String>,
     }
 }
 
-impl Table {
-    pub fn of<R: Row>(count: usize, write: WriteChunk, row: impl Fn(usize) -> R + Sync) -> Self {
-        Self::embedding(EMBEDDED_ROWS, count, write, row)
+impl<R: Data> Table<R> {
+    pub fn of(count: usize, write: WriteChunk, row_at: impl Fn(usize) -> R + Sync) -> Self {
+        Self::embedding(EMBEDDED_ROWS, count, write, row_at)
     }
 
-    pub fn embedding<R: Row>(
+    /// With at most `embedded` rows in the page.
+    pub fn embedding(
         embedded: usize,
         count: usize,
         write: WriteChunk,
-        row: impl Fn(usize) -> R + Sync,
+        row_at: impl Fn(usize) -> R + Sync,
     ) -> Self {
-        let block = |start: usize| {
-            format!(
-                "{}",
-                chunk::write(
-                    &to_json(&Rows(start..count.min(start + BLOCK_ROWS), &row)),
-                    write
-                )
-            )
+        let starts = (embedded..count).into_par_iter().step_by(BLOCK_ROWS);
+        let blocks = starts.map(|start| {
+            let rows = Rows {
+                range: start..count.min(start + BLOCK_ROWS),
+                row_at: &row_at,
+            };
+            chunk::write(&to_json(&rows), write).to_string()
+        });
+        let first_rows = Rows {
+            range: 0..count.min(embedded),
+            row_at: &row_at,
         };
-        let blocks = (embedded..count)
-            .into_par_iter()
-            .step_by(BLOCK_ROWS)
-            .map(block)
-            .collect();
-        let rows = serde_json::value::to_raw_value(&Rows(0..count.min(embedded), &row))
-            .expect("rows have no maps");
-        Self {
-            fields: R::FIELDS,
+
+        let data = TableData {
             count,
-            rows,
+            rows: to_raw_value(&first_rows).expect("rows have no maps"),
             block_rows: BLOCK_ROWS,
-            blocks,
+            blocks: blocks.collect(),
+        };
+        Self {
+            data,
+            row: PhantomData,
         }
+    }
+}
+
+impl<R: Data> Data for Table<R> {
+    fn describe() -> Type {
+        Type::Holding {
+            holder: Box::new(TableData::describe()),
+            row: Box::new(R::describe()),
+        }
+    }
+}
+
+/// Rows that are made as they are written, so that only one is in memory at a time.
+struct Rows<'a, F> {
+    range: Range<usize>,
+    row_at: &'a F,
+}
+
+impl<R: Data, F: Fn(usize) -> R> Serialize for Rows<'_, F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.range.clone().map(self.row_at))
     }
 }

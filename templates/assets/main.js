@@ -1,6 +1,7 @@
 // Starts whichever page the embedded data is for. The build follows the imports from here.
 
-/** @import { DiffData, IndexData, RunData } from "./types.js" */
+/** @import { DiffData, IndexData, RunData } from "./payload.js" */
+import { unpack } from "./data/load.js";
 import { showDiff } from "./diff/page.js";
 import { showIndex } from "./index/page.js";
 import { listenForKeys, offerHelp } from "./page/keys.js";
@@ -12,11 +13,11 @@ import { attrs, byId, el } from "./ui/dom.js";
 /** @param {RunData | DiffData | IndexData} data */
 function showPage(data) {
   switch (data.kind) {
-    case "run":
+    case "RunData":
       return showRun(data);
-    case "diff":
+    case "DiffData":
       return showDiff(data);
-    case "index":
+    case "IndexData":
       return showIndex(data);
   }
 }
@@ -34,8 +35,14 @@ function showFault({ reason }) {
   document.querySelector("main")?.before(fault);
 }
 
-async function start() {
+/** The page's data, which is packed into a string if it is long. */
+async function readData() {
   const data = JSON.parse(byId("data").textContent ?? "");
+  return typeof data === "string" ? JSON.parse(await unpack(data)) : data;
+}
+
+async function start() {
+  const data = await readData();
   listenForKeys();
   window.addEventListener("unhandledrejection", showFault);
 

@@ -2,19 +2,6 @@
 
 export const UNKNOWN = "–";
 
-export const CLASS_NAMES = [
-  "Uncached input",
-  "Cache read",
-  "Cache write 5m",
-  "Cache write 1h",
-  "Output",
-];
-
-/** The bit of a row's `lacks` which says that the log has only part of the usage. */
-export const UNDERCOUNTED = 1;
-/** The bit of a row's `lacks` which says that a model has no price. */
-export const UNPRICED = 2;
-
 /** @param {number | null | undefined} number */
 export function grouped(number) {
   if (number === null || number === undefined) {
@@ -102,18 +89,19 @@ function twoDigits(number) {
   return String(number).padStart(2, "0");
 }
 
-/** @param {{tokens: number | null, lacks: number}} row */
-export function tokensOf({ tokens, lacks }) {
+/** @param {{tokens: number | null, is_undercounted: boolean}} row */
+export function tokensOf({ tokens, is_undercounted }) {
   if (tokens === null) {
     return "";
   }
-  return lacks & UNDERCOUNTED ? `≥ ${compact(tokens)}` : compact(tokens);
+  return is_undercounted ? `≥ ${compact(tokens)}` : compact(tokens);
 }
 
-/** @param {{usd: number | null, lacks: number}} row */
-export function costOf({ usd, lacks }) {
+/** @param {{usd: number | null, is_undercounted: boolean, has_unpriced_calls: boolean}} row */
+export function costOf({ usd, is_undercounted, has_unpriced_calls }) {
   if (usd === null) {
-    return lacks & UNPRICED ? "unpriced" : "";
+    return has_unpriced_calls ? "unpriced" : "";
   }
-  return lacks ? `≥ ${dollars(usd)}` : dollars(usd);
+  const isLowerBound = is_undercounted || has_unpriced_calls;
+  return isLowerBound ? `≥ ${dollars(usd)}` : dollars(usd);
 }

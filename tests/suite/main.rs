@@ -13,6 +13,7 @@ mod identity;
 mod incremental;
 mod otlp;
 mod output_folder;
+mod payload_types;
 mod prices;
 mod results;
 mod samples;

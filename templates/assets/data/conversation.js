@@ -1,7 +1,8 @@
 // A model call is sent every message so far, and its body holds them as one `history` part. This
 // opens that part up, and leaves the messages that earlier calls had unloaded.
 
-/** @import { ChunkUse, Part } from "../types.js" */
+/** @import { Part } from "./parts.js" */
+/** @import { BodyRow, TextChunk } from "../payload.js" */
 import { loadBody, messageLoaders } from "./parts.js";
 
 /**
@@ -12,8 +13,8 @@ import { loadBody, messageLoaders } from "./parts.js";
  */
 
 /**
- * @param {number[]} body
- * @param {ChunkUse[]} chunks
+ * @param {BodyRow | null} body
+ * @param {TextChunk[]} chunks
  * @returns {Promise<Conversation>}
  */
 export async function loadConversation(body, chunks) {

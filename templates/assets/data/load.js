@@ -28,12 +28,16 @@ export async function loadPayload(path, name) {
 }
 
 /**
- * The text of a chunk, which is stored as zlib in base64.
+ * The text of a chunk.
  * @param {string} name
  */
 export async function loadText(name, path = `data/${name}.js`) {
-  const payload = await loadPayload(path, name);
-  const packed = new Response(fromBase64(String(payload))).body;
+  return unpack(String(await loadPayload(path, name)));
+}
+
+/** @param {string} base64 Text as zlib. */
+export function unpack(base64) {
+  const packed = new Response(fromBase64(base64)).body;
   const unpacked = packed?.pipeThrough(new DecompressionStream("deflate"));
   return new Response(unpacked).text();
 }

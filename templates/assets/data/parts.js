@@ -1,7 +1,7 @@
 // Reading the parts of spans out of text chunks. Only this module knows how a chunk is laid out,
 // and how a span or a part links to a part. src/archive/part.rs writes both.
 
-/** @import { ChunkUse, Part } from "../types.js" */
+/** @import { BodyRow, TextChunk } from "../payload.js" */
 import { loadText } from "./load.js";
 
 const FIELD_SEPARATOR = "\0";
@@ -9,8 +9,20 @@ const PART_FIELDS = 7;
 const MOST_RECENT_CHUNKS = 32;
 
 /**
+ * @typedef {object} Part
+ * @property {number} slot
+ * @property {string} span
+ * @property {string} role
+ * @property {string} label
+ * @property {string} previous
+ * @property {string} text
+ * @property {string} markup
+ * @property {string} chunk
+ */
+
+/**
  * Where a part is: which of the run's chunks, and which part of that.
- * @typedef {{chunkIndex: number, position: number}} Place
+ * @typedef {{chunk_index: number, position: number}} Place
  */
 
 /**
@@ -21,18 +33,31 @@ const recentChunks = new Map();
 
 /**
  * A span's parts, in order.
- * @param {number[]} body For each chain of parts, the chunk index and the position of its last.
- * @param {ChunkUse[]} chunks The run's.
+ * @param {BodyRow | null} body
+ * @param {TextChunk[]} chunks The run's.
  */
 export async function loadBody(body, chunks) {
-  const parts = [];
-  for (let index = body.length - 2; index >= 0; index -= 2) {
-    let part = await loadPart({ chunkIndex: body[index], position: body[index + 1] }, chunks);
+  if (!body) {
+    return [];
+  }
+  const parts = await loadChain(body, chunks);
+  if (!body.continuation) {
+    return parts;
+  }
+  return parts.concat(await loadChain(body.continuation, chunks));
+}
+
+/**
+ * A part and all those before it, in order.
+ * @param {Place} last
+ * @param {TextChunk[]} chunks
+ */
+async function loadChain(last, chunks) {
+  let part = await loadPart(last, chunks);
+  const parts = [part];
+  while (part.previous) {
+    part = await loadPart(follow(part.previous, part), chunks);
     parts.push(part);
-    while (part.previous) {
-      part = await loadPart(follow(part.previous, part), chunks);
-      parts.push(part);
-    }
   }
   return parts.reverse();
 }
@@ -40,7 +65,7 @@ export async function loadBody(body, chunks) {
 /**
  * For each message that a `history` part lists, a function that loads it.
  * @param {Part & Place} history
- * @param {ChunkUse[]} chunks
+ * @param {TextChunk[]} chunks
  */
 export function messageLoaders(history, chunks) {
   const links = history.text.split(" ");
@@ -70,18 +95,18 @@ export function partsIn(chunk, text) {
 function follow(link, from) {
   const colon = link.indexOf(":");
   const back = colon < 0 ? 0 : Number(link.slice(0, colon));
-  return { chunkIndex: from.chunkIndex - back, position: Number(link.slice(colon + 1)) };
+  return { chunk_index: from.chunk_index - back, position: Number(link.slice(colon + 1)) };
 }
 
 /**
  * @param {Place} place
- * @param {ChunkUse[]} chunks
+ * @param {TextChunk[]} chunks
  * @returns {Promise<Part & Place>}
  */
-async function loadPart(place, chunks) {
-  const [chunk] = chunks[place.chunkIndex];
+async function loadPart({ chunk_index, position }, chunks) {
+  const chunk = chunks[chunk_index].name;
   const fields = await loadFields(chunk);
-  return { ...partAt(chunk, fields, place.position), ...place };
+  return { ...partAt(chunk, fields, position), chunk_index, position };
 }
 
 /** @param {string} chunk */

@@ -1,6 +1,6 @@
 // Searching the text of spans, a chunk at a time.
 
-/** @import { Part } from "../types.js" */
+/** @import { Part } from "./parts.js" */
 import { yieldToBrowser } from "../job.js";
 import { queryPattern } from "../text/query.js";
 import { loadText } from "./load.js";

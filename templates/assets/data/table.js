@@ -1,6 +1,6 @@
 // Tables too long to load at once, and going through them without freezing the page.
 
-/** @import { TableData } from "../types.js" */
+/** @import { Cells, Holding, TableData } from "../payload.js" */
 import { yieldToBrowser } from "../job.js";
 import { loadText } from "./load.js";
 
@@ -14,6 +14,11 @@ const ROWS_BETWEEN_PAUSES = 8192;
  */
 
 /**
+ * @template R
+ * @typedef {new (cells: Cells<R>) => R} RowClass
+ */
+
+/**
  * Rows that load a block at a time. Block 0 is in the page.
  * @template R
  */
@@ -24,11 +29,14 @@ export class Table {
   /** @type {Promise<void>[]} */
   #loading = [Promise.resolve()];
 
-  /** @param {TableData} data */
-  constructor(data) {
+  /**
+   * @param {TableData & Holding<NoInfer<R>>} data
+   * @param {RowClass<R>} Row
+   */
+  constructor(data, Row) {
     this.#data = data;
-    this.#Row = rowClass(data.fields);
-    this.#blocks = [data.rows];
+    this.#Row = Row;
+    this.#blocks = [/** @type {Cells<R>[]} */ (data.rows)];
   }
 
   get count() {
@@ -42,7 +50,7 @@ export class Table {
    */
   at(index) {
     const cells = this.#blocks[this.#blockOf(index)]?.[this.#offsetOf(index)];
-    return cells && /** @type {R} */ (new this.#Row(cells));
+    return cells && new this.#Row(cells);
   }
 
   /**
@@ -119,13 +127,13 @@ export class Table {
 
   /** @param {number} index */
   #blockOf(index) {
-    const beyondPage = index - this.#data.rows.length;
+    const beyondPage = index - this.#blocks[0].length;
     return beyondPage < 0 ? 0 : 1 + Math.floor(beyondPage / this.#data.block_rows);
   }
 
   /** @param {number} index */
   #offsetOf(index) {
-    const beyondPage = index - this.#data.rows.length;
+    const beyondPage = index - this.#blocks[0].length;
     return beyondPage < 0 ? index : beyondPage % this.#data.block_rows;
   }
 }
@@ -140,7 +148,8 @@ export class LocalTable extends Table {
   rows = [];
 
   constructor() {
-    super({ fields: [], count: 0, rows: [], block_rows: Infinity, blocks: [] });
+    const nothingToLoad = { count: 0, rows: [], block_rows: Infinity, blocks: [] };
+    super(nothingToLoad, /** @type {new (cells: unknown) => any} */ (Object));
   }
 
   get count() {
@@ -151,27 +160,4 @@ export class LocalTable extends Table {
   at(index) {
     return this.rows[index];
   }
-}
-
-/**
- * A row stays an array, with its names on a prototype: a million objects of twenty fields are slow
- * to make.
- * @param {string[]} fields
- */
-function rowClass(fields) {
-  class Row {
-    /** @param {unknown[]} cells */
-    constructor(cells) {
-      this.cells = cells;
-    }
-  }
-
-  for (const [column, name] of fields.entries()) {
-    Object.defineProperty(Row.prototype, name, {
-      get() {
-        return this.cells[column];
-      },
-    });
-  }
-  return Row;
 }

@@ -1,6 +1,7 @@
 // The diff page's panel: the text of a pair of steps, side by side.
 
-/** @import { ChunkUse, DiffData, Part, StepCells } from "../types.js" */
+/** @import { Part } from "../data/parts.js" */
+/** @import { ComparedRun, DiffData, StepRow } from "../payload.js" */
 /** @import { Pair } from "./entries.js" */
 import { loadConversation } from "../data/conversation.js";
 import { partText, partTitle } from "../text/parts.js";
@@ -8,8 +9,8 @@ import { plainText } from "../text/plain.js";
 import { byId, el, reveal } from "../ui/dom.js";
 import { link, spanAddress } from "../ui/links.js";
 import { closeButton, panelJob } from "../ui/panel.js";
+import { stepLine } from "../ui/widgets.js";
 import { markedPair } from "./marks.js";
-import { describeStep } from "./row.js";
 
 const MOST_SECTIONS = 6;
 
@@ -21,15 +22,15 @@ const MOST_SECTIONS = 6;
 export async function showBothSides(pair, data, onClose) {
   const signal = panelJob.restart();
   const [partsOfA, partsOfB] = await Promise.all([
-    loadStep(pair.a, data.chunks[0]),
-    loadStep(pair.b, data.chunks[1]),
+    loadStep(pair.a, data.a),
+    loadStep(pair.b, data.b),
   ]);
   if (signal.aborted) {
     return;
   }
 
   const columns = el("div", "both");
-  columns.append(heading("A", pair.a, data.pages[0]), heading("B", pair.b, data.pages[1]));
+  columns.append(heading("A", pair.a, data.a.page), heading("B", pair.b, data.b.page));
 
   const titles = [...new Set([...partsOfA, ...partsOfB].map(partTitle))];
   for (const title of titles.slice(0, MOST_SECTIONS)) {
@@ -43,25 +44,25 @@ export async function showBothSides(pair, data, onClose) {
 }
 
 /**
- * @param {StepCells | null} step
- * @param {ChunkUse[]} chunks
+ * @param {StepRow | null} step
+ * @param {ComparedRun} run
  */
-async function loadStep(step, chunks) {
-  const { fresh, own } = await loadConversation(step?.[6] ?? [], chunks);
+async function loadStep(step, run) {
+  const { fresh, own } = await loadConversation(step?.body ?? null, run.chunks);
   return [...fresh, ...own].filter((part) => part.role !== "system");
 }
 
 /**
  * @param {string} letter
- * @param {StepCells | null} step
+ * @param {StepRow | null} step
  * @param {string} page
  */
 function heading(letter, step, page) {
   if (!step) {
     return el("p", "name status", `${letter} has no such step.`);
   }
-  const [id] = step;
-  return el("p", "name", ...describeStep(step), link(spanAddress(page, id), `Open in ${letter}`));
+  const openLink = link(spanAddress(page, step.id), `Open in ${letter}`);
+  return el("p", "name", ...stepLine(step), openLink);
 }
 
 /**

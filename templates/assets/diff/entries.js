@@ -1,33 +1,33 @@
 // The two ways to pair the steps of a diff into rows: as Rust aligned them, or by their index.
 
 /** @import { Table } from "../data/table.js" */
-/** @import { LineRow, StepCells } from "../types.js" */
+/** @import { EqualLines, LineRow, Match, StepRow } from "../payload.js" */
 
 /**
  * A row of the page.
  * @typedef {object} Entry
  * @property {number} a The line that has A's step, or `NO_LINE`.
  * @property {number} b The same for B.
- * @property {number[]} [stretch] The start and end of the equal lines that are folded into it.
+ * @property {EqualLines} [stretch] The equal lines that are folded into it.
  */
 
 /**
  * The steps of an entry.
  * @typedef {object} Pair
- * @property {StepCells | null} a
- * @property {StepCells | null} b
- * @property {string} kind "same", "changed", "only_a" or "only_b".
- * @property {number} suspect The rank of B's step among the suspects from 1, or 0.
+ * @property {StepRow | null} a
+ * @property {StepRow | null} b
+ * @property {Match} kind
+ * @property {number | null} suspectRank Of B's step, counting from 1.
  */
 
 const NO_LINE = -1;
 
 /**
  * @param {number} lineCount
- * @param {number[][]} foldedStretches
+ * @param {EqualLines[]} foldedStretches
  */
 export function alignedEntries(lineCount, foldedStretches) {
-  const stretchAt = new Map(foldedStretches.map((stretch) => [stretch[0], stretch]));
+  const stretchAt = new Map(foldedStretches.map((stretch) => [stretch.start, stretch]));
 
   /** @type {Entry[]} */
   const entries = [];
@@ -35,7 +35,7 @@ export function alignedEntries(lineCount, foldedStretches) {
   while (line < lineCount) {
     const stretch = stretchAt.get(line);
     entries.push({ a: line, b: line, stretch });
-    line = stretch ? stretch[1] : line + 1;
+    line = stretch ? stretch.end : line + 1;
   }
   return entries;
 }
@@ -84,14 +84,15 @@ export function pairOf(lines, entry, isByIndex) {
   return {
     a: lineOfA?.a ?? null,
     b: lineOfB?.b ?? null,
-    kind: isByIndex ? kindByIndex(lineOfA, lineOfB) : (lineOfA?.kind ?? ""),
-    suspect: lineOfB?.suspect ?? 0,
+    kind: isByIndex ? kindByIndex(lineOfA, lineOfB) : (lineOfA?.kind ?? "same"),
+    suspectRank: lineOfB?.suspect_rank ?? null,
   };
 }
 
 /**
  * @param {LineRow | undefined} lineOfA
  * @param {LineRow | undefined} lineOfB
+ * @returns {Match}
  */
 function kindByIndex(lineOfA, lineOfB) {
   if (!lineOfA) {
@@ -100,5 +101,5 @@ function kindByIndex(lineOfA, lineOfB) {
   if (!lineOfB) {
     return "only_a";
   }
-  return lineOfA.same_by_index ? "same" : "changed";
+  return lineOfA.is_same_by_index ? "same" : "changed";
 }

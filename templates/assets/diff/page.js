@@ -1,12 +1,13 @@
 // The diff page: two aligned columns, with equal stretches folded.
 
-/** @import { DiffData, LineRow } from "../types.js" */
+/** @import { DiffData, EqualLines } from "../payload.js" */
 /** @import { Entry } from "./entries.js" */
 import { Table } from "../data/table.js";
 import { Job } from "../job.js";
 import { bindControl, Tabs } from "../page/controls.js";
 import { addShortcut } from "../page/keys.js";
 import { getParam, setParams } from "../page/url.js";
+import { LineRow } from "../payload.js";
 import { byId, fill } from "../ui/dom.js";
 import { MOVEMENT_KEYS, VirtualList } from "../ui/list.js";
 import { closePanel } from "../ui/panel.js";
@@ -33,11 +34,10 @@ export async function showDiff(data) {
 class DiffPage {
   /** @type {Entry[]} */
   #entries = [];
-  /** @type {Set<number[]>} */
+  /** @type {Set<EqualLines>} */
   #unfolded = new Set();
   #tabs = new Tabs(() => this.followUrl());
   #job = new Job();
-  /** @type {Table<LineRow>} */
   #lines;
   #data;
   #list;
@@ -45,7 +45,7 @@ class DiffPage {
   /** @param {DiffData} data */
   constructor(data) {
     this.#data = data;
-    this.#lines = new Table(data.lines);
+    this.#lines = new Table(data.lines, LineRow);
     this.#list = new VirtualList({
       role: "grid",
       label: "Steps",
@@ -93,8 +93,7 @@ class DiffPage {
 
     const linked = linkedIndex();
     const folded = this.#data.stretches.filter((stretch) => {
-      const [start, end] = stretch;
-      const holdsLinked = start <= linked && linked < end;
+      const holdsLinked = stretch.start <= linked && linked < stretch.end;
       return !holdsLinked && !this.#unfolded.has(stretch);
     });
     return alignedEntries(this.#lines.count, folded);

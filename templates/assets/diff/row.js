@@ -1,16 +1,16 @@
 // One row of the diff page: a pair of steps, or a folded stretch of equal ones.
 
-/** @import { StepCells } from "../types.js" */
+/** @import { EqualLines, Match, StepRow } from "../payload.js" */
 /** @import { Pair } from "./entries.js" */
 import { attrs, el } from "../ui/dom.js";
 import { pill, stepLine } from "../ui/widgets.js";
 import { duration, plural } from "../units.js";
 
-/** @type {Record<string, string>} */
+/** @type {Record<Match, string>} */
 const KIND_SIGNS = { same: "=", changed: "≠", only_a: "−", only_b: "+" };
 
-/** @param {number[]} stretch */
-export function stretchRow([start, end]) {
+/** @param {EqualLines} stretch */
+export function stretchRow({ start, end }) {
   return el("div", "row stretch", el("div", "grow", plural(end - start, "equal step")));
 }
 
@@ -18,32 +18,28 @@ export function stretchRow([start, end]) {
  * @param {Pair} pair
  * @param {number} number
  */
-export function pairRow({ a, b, kind, suspect }, number) {
+export function pairRow({ a, b, kind, suspectRank }, number) {
   const gutter = el("div", "gutter", number, el("b", "", KIND_SIGNS[kind]));
   attrs(gutter, { "aria-label": `${number}, ${kind.replace("_", " ")}` });
-  return el("div", `row ${kind}`, gutter, stepCell(a, null), stepCell(b, suspectPill(suspect)));
-}
-
-/** @param {StepCells} step */
-export function describeStep([, kind, label, target, state]) {
-  return stepLine({ kind, label, target, state });
+  const cells = [stepCell(a, null), stepCell(b, suspectPill(suspectRank))];
+  return el("div", `row ${kind}`, gutter, ...cells);
 }
 
 /**
- * @param {StepCells | null} step
+ * @param {StepRow | null} step
  * @param {HTMLElement | null} tag
  */
 function stepCell(step, tag) {
   if (!step) {
     return el("div", "name absent");
   }
-  const time = el("span", "status wide", duration(step[5]));
-  return el("div", "name", ...describeStep(step), tag, time);
+  const time = el("span", "status wide", duration(step.duration));
+  return el("div", "name", ...stepLine(step), tag, time);
 }
 
-/** @param {number} rank */
+/** @param {number | null} rank */
 function suspectPill(rank) {
-  if (rank === 0) {
+  if (rank === null) {
     return null;
   }
   return rank === 1 ? pill("likely cause", "error") : pill("suspect");

@@ -1,7 +1,7 @@
 // The index's table of the files that were skipped, or read with a warning.
 
 /** @import { Table } from "../data/table.js" */
-/** @import { FileRow } from "../types.js" */
+/** @import { FileRow } from "../payload.js" */
 /** @import { Column } from "../ui/grid.js" */
 import { pill, titled } from "../ui/widgets.js";
 import { Section } from "./section.js";

@@ -1,7 +1,8 @@
 // Finding a query in the ids and the text of every run.
 
 /** @import { Table } from "../data/table.js" */
-/** @import { Part, RunRow, SearchRow } from "../types.js" */
+/** @import { Part } from "../data/parts.js" */
+/** @import { RunRow, SearchRow } from "../payload.js" */
 import { searchChunks } from "../data/search.js";
 import { queryPattern } from "../text/query.js";
 import { spanAddress } from "../ui/links.js";
@@ -81,12 +82,12 @@ async function loadOwners(places, signal) {
   /** @type {Map<string, number[]>} */
   const owners = new Map();
   await places.visit({ signal }, (place, run) => {
-    for (const [chunk, slot] of place.chunks) {
-      const key = slotKey(chunk, slot);
+    for (const { name, slot } of place.chunks) {
+      const key = slotKey(name, slot);
       const runs = owners.get(key) ?? [];
       runs.push(run);
       owners.set(key, runs);
-      chunks.add(chunk);
+      chunks.add(name);
     }
   });
   return { chunks: [...chunks], owners };

@@ -1,11 +1,12 @@
 // The index: its tables, the search across all runs, and its keys.
 
-/** @import { IndexData, RunRow } from "../types.js" */
+/** @import { IndexData } from "../payload.js" */
 /** @import { VirtualList } from "../ui/list.js" */
 import { Table } from "../data/table.js";
 import { bindControl } from "../page/controls.js";
 import { addShortcut, isNamedKey } from "../page/keys.js";
 import { getParam, setParams } from "../page/url.js";
+import { FileRow, RunRow, SearchRow, TaskRow } from "../payload.js";
 import { showNotes } from "../text/prose.js";
 import { byId } from "../ui/dom.js";
 import { MOVEMENT_KEYS } from "../ui/list.js";
@@ -18,19 +19,18 @@ import { tasksSection } from "./tasks.js";
 
 /** @param {IndexData} data */
 export async function showIndex(data) {
-  /** @type {Table<RunRow>} */
-  const runTable = new Table(data.runs);
-  const runs = runsSection(runTable, data.batch);
+  const runTable = new Table(data.runs, RunRow);
+  const runs = runsSection(runTable, data.batch_count);
 
   /** @type {AnySection[]} */
   const sections = [runs];
   if (data.tasks) {
-    sections.push(tasksSection(new Table(data.tasks)));
+    sections.push(tasksSection(new Table(data.tasks, TaskRow)));
   }
   if (data.files.count > 0) {
-    sections.push(filesSection(new Table(data.files)));
+    sections.push(filesSection(new Table(data.files, FileRow)));
   }
-  const search = new BatchSearch({ runs: runTable, places: new Table(data.search) });
+  const search = new BatchSearch({ runs: runTable, places: new Table(data.search, SearchRow) });
 
   addKeys(sections.map((section) => section.list));
   bindControl("search", () => search.update());

@@ -1,7 +1,7 @@
 // The index's table of runs.
 
 /** @import { Table } from "../data/table.js" */
-/** @import { RunRow } from "../types.js" */
+/** @import { OtherRun, RunRow } from "../payload.js" */
 /** @import { Column } from "../ui/grid.js" */
 import { isRunning } from "../page/live.js";
 import { attrs, el } from "../ui/dom.js";
@@ -33,7 +33,7 @@ const COLUMNS = [
   {
     title: "Started",
     classes: "date wider soft",
-    key: (run) => run.start || null,
+    key: (run) => run.start,
     cell: startOf,
   },
   {
@@ -91,7 +91,7 @@ function textOf(run) {
  * @param {string} kind
  */
 function isOfKind(run, kind) {
-  if (run.baseline) {
+  if (run.is_baseline) {
     return kind === "baseline";
   }
   if (kind === "errors") {
@@ -111,7 +111,7 @@ function countColumn(title, count) {
 
 /** @param {RunRow} run */
 function startOf({ start }) {
-  if (!start) {
+  if (start === null) {
     return "no clock";
   }
   const toTheMinute = new Date(start).toISOString().slice(0, 16);
@@ -122,7 +122,7 @@ function startOf({ start }) {
 function nameCell(run) {
   /** @type {HTMLElement[]} */
   const content = [attrs(link(run.page, run.name), { title: `${run.name}\n${run.file}` })];
-  if (run.baseline) {
+  if (run.is_baseline) {
     content.push(pill("baseline"));
   }
   if (isRunning(run.page)) {
@@ -137,12 +137,10 @@ function nameCell(run) {
 /** @param {RunRow} run */
 function diffsCell(run) {
   if (run.diffs.length === 0 && run.unpaired) {
-    const [otherId, otherIsBaseline] = run.unpaired;
-    const other = runArgument(otherId, otherIsBaseline);
-    return commandButton(`tracesite diff ${other} ${runArgument(run.id, Boolean(run.baseline))}`);
+    return commandButton(`tracesite diff ${runArgument(run.unpaired)} ${runArgument(run)}`);
   }
 
-  return run.diffs.map(([name, page], index) => {
+  return run.diffs.map(({ name, page }, index) => {
     const label = index === 0 ? "diff" : index + 1;
     return attrs(link(page, label), { title: `Diff with ${name}` });
   });
@@ -150,11 +148,10 @@ function diffsCell(run) {
 
 /**
  * The id is cut at the first character that is not safe to paste into a shell.
- * @param {string} id
- * @param {boolean} isBaseline
+ * @param {OtherRun} run
  */
-function runArgument(id, isBaseline) {
-  const folder = isBaseline ? "BASELINE" : "INPUT";
+function runArgument({ id, is_baseline }) {
+  const folder = is_baseline ? "BASELINE" : "INPUT";
   const safeId = id.replace(/[^\w.:-].*/s, "");
   return `'${folder}#${safeId}'`;
 }

@@ -1,7 +1,7 @@
 // The index's table of tasks, which compares each with the baseline.
 
 /** @import { Table } from "../data/table.js" */
-/** @import { TaskRow } from "../types.js" */
+/** @import { TaskRow } from "../payload.js" */
 /** @import { Column } from "../ui/grid.js" */
 import { attrs } from "../ui/dom.js";
 import { link } from "../ui/links.js";

@@ -1,7 +1,7 @@
 // Following a watch. The page reads the site's live.js once, and again only for as long as that
 // says a watch is running.
 
-/** @import { LiveData } from "../types.js" */
+/** @import { LiveData } from "../payload.js" */
 import { loadPayload } from "../data/load.js";
 import { sleep } from "../job.js";
 import { byId } from "../ui/dom.js";

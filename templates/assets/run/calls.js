@@ -1,9 +1,8 @@
 // The table of a run's model calls.
 
 /** @import { Table } from "../data/table.js" */
-/** @import { SpanRow } from "../types.js" */
+/** @import { SpanRow } from "../payload.js" */
 /** @import { Column } from "../ui/grid.js" */
-import { sum } from "../math.js";
 import { el } from "../ui/dom.js";
 import { Grid } from "../ui/grid.js";
 import { pill } from "../ui/widgets.js";
@@ -15,23 +14,23 @@ import { showStatus } from "./status.js";
 const COLUMNS = [
   plainColumn("Turn", "num tiny", (span) => span.turn),
   plainColumn("Step", "num tiny", (span) => span.step),
-  plainColumn("Try", "num tiny wide", (span) => span.call?.[2]),
-  plainColumn("Requested", "grow wider", (span) => span.call?.[0]),
-  plainColumn("Answered", "grow wide", (span) => span.call?.[1]),
-  tokenColumn("Input", "num", inputTokens),
-  tokenColumn("Cached", "num wide", (span) => span.call?.[5]?.[1]),
-  tokenColumn("Output", "num", (span) => span.call?.[5]?.[4]),
+  plainColumn("Try", "num tiny wide", (span) => span.call?.attempt),
+  plainColumn("Requested", "grow wider", (span) => span.call?.requested),
+  plainColumn("Answered", "grow wide", (span) => span.call?.answered),
+  tokenColumn("Input", "num", (span) => span.call?.input_tokens),
+  tokenColumn("Cached", "num wide", (span) => span.call?.tokens?.cache_read),
+  tokenColumn("Output", "num", (span) => span.call?.output_tokens),
   {
     title: "Cost",
     classes: "num",
-    key: (span) => span.call?.[7] ?? null,
-    cell: ({ call, lacks }) => (call?.[5] ? costOf({ usd: call[7], lacks }) : UNKNOWN),
+    key: (span) => span.call?.usd ?? null,
+    cell: ownCost,
   },
   {
     title: "Finish",
     classes: "medium wide",
-    key: (span) => span.call?.[3] || null,
-    cell: (span) => (span.state ? pill(span.state) : span.call?.[3] || UNKNOWN),
+    key: (span) => span.call?.finish_reason || null,
+    cell: (span) => (span.state ? pill(span.state) : span.call?.finish_reason || UNKNOWN),
   },
   {
     title: "Duration",
@@ -42,8 +41,8 @@ const COLUMNS = [
   {
     title: "First token",
     classes: "num wider",
-    key: (span) => span.call?.[4] ?? null,
-    cell: (span) => duration(span.call?.[4] ?? null),
+    key: (span) => span.call?.first_token ?? null,
+    cell: (span) => duration(span.call?.first_token ?? null),
   },
 ];
 
@@ -105,13 +104,12 @@ function tokenColumn(title, classes, count) {
 }
 
 /**
- * All input: uncached, read from the cache and written to it.
+ * What the call cost, without the calls under it.
  * @param {SpanRow} span
  */
-function inputTokens(span) {
-  const classes = span.call?.[5];
-  if (!classes || classes[0] === null) {
-    return null;
+function ownCost({ call, is_undercounted, has_unpriced_calls }) {
+  if (!call?.tokens) {
+    return UNKNOWN;
   }
-  return sum(classes.slice(0, 4).map(Number));
+  return costOf({ usd: call.usd, is_undercounted, has_unpriced_calls });
 }

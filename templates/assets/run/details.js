@@ -1,6 +1,7 @@
 // The side panel: everything about one span. Its facts show at once, and its text when it loads.
 
-/** @import { Part, RunData, SpanRow } from "../types.js" */
+/** @import { Part } from "../data/parts.js" */
+/** @import { RunData, SpanRow } from "../payload.js" */
 /** @import { Fact } from "./facts.js" */
 import { loadConversation } from "../data/conversation.js";
 import { getParam } from "../page/url.js";

@@ -1,7 +1,8 @@
 // The facts about one span that the side panel lists.
 
-/** @import { SpanRow } from "../types.js" */
-import { CLASS_NAMES, costOf, duration, grouped, tokensOf, UNDERCOUNTED } from "../units.js";
+/** @import { SpanRow } from "../payload.js" */
+import { costOf, duration, grouped, tokensOf } from "../units.js";
+import { CLASS_TITLES, TOKEN_CLASSES } from "./tokens.js";
 
 /** @typedef {{name: string, value: string}} Fact */
 
@@ -11,8 +12,8 @@ import { CLASS_NAMES, costOf, duration, grouped, tokensOf, UNDERCOUNTED } from "
  * @returns {Fact[]}
  */
 export function spanFacts(span, origin) {
-  const finish = span.call?.[3] ?? "";
-  const firstToken = span.call?.[4];
+  const finish = span.call?.finish_reason ?? "";
+  const firstToken = span.call?.first_token;
   const facts = [
     { name: "Error", value: describeError(span) },
     { name: "Place", value: describePlace(span) },
@@ -35,12 +36,15 @@ export function spanFacts(span, origin) {
 
 /** @param {SpanRow} span */
 function describeError({ error, state }) {
+  if (error === null) {
+    return "";
+  }
   return state === "recovered" ? `${error} (a later call succeeded)` : error;
 }
 
 /** @param {SpanRow} span */
 function describePlace({ turn, step, call }) {
-  const attempt = call?.[2] ?? 0;
+  const attempt = call?.attempt ?? 0;
   const place = [];
   if (turn) {
     place.push(`turn ${turn}`);
@@ -59,7 +63,7 @@ function describeModel({ call }) {
   if (!call) {
     return "";
   }
-  const [requested, answered] = call;
+  const { requested, answered } = call;
   if (answered && requested && answered !== requested) {
     return `${answered} (asked for ${requested})`;
   }
@@ -73,7 +77,7 @@ function describeDuration(span) {
   }
 
   let text = duration(span.duration);
-  if (span.inferred) {
+  if (span.is_inferred) {
     text += " (inferred)";
   }
   if (span.self_time !== span.duration) {
@@ -84,15 +88,16 @@ function describeDuration(span) {
 
 /** @param {SpanRow} span */
 function describeTokens(span) {
-  const classes = span.call?.[5];
-  if (!classes) {
+  const tokens = span.call?.tokens;
+  if (!tokens) {
     return span.kind === "model" ? "not recorded" : tokensOf(span);
   }
 
   const counts = [];
-  for (const [index, count] of classes.entries()) {
-    if (count) {
-      counts.push(`${grouped(count)} ${CLASS_NAMES[index].toLowerCase()}`);
+  for (const tokenClass of TOKEN_CLASSES) {
+    const count = tokens[tokenClass];
+    if (count > 0) {
+      counts.push(`${grouped(count)} ${CLASS_TITLES[tokenClass].toLowerCase()}`);
     }
   }
   if (counts.length === 0) {
@@ -100,13 +105,13 @@ function describeTokens(span) {
   }
 
   const text = counts.join(", ");
-  const reasoning = span.call?.[6];
+  const reasoning = span.call?.reasoning_tokens;
   return reasoning ? `${text} (${grouped(reasoning)} reasoning)` : text;
 }
 
 /** @param {SpanRow} span */
 function describeCost(span) {
-  if (span.usd !== null && span.lacks & UNDERCOUNTED) {
+  if (span.usd !== null && span.is_undercounted) {
     return `${costOf(span)} (the log has only part of the usage)`;
   }
   return costOf(span);

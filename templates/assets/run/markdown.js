@@ -1,6 +1,7 @@
 // A span as Markdown, to paste into a bug report. All trace text is quoted as code.
 
-/** @import { Part, SpanRow } from "../types.js" */
+/** @import { Part } from "../data/parts.js" */
+/** @import { SpanRow } from "../payload.js" */
 /** @import { Fact } from "./facts.js" */
 import { partText, roleTitle } from "../text/parts.js";
 

@@ -1,6 +1,6 @@
 // The run page: its views, its selection and its keys.
 
-/** @import { RunData, SpanRow } from "../types.js" */
+/** @import { RunData } from "../payload.js" */
 /** @import { TimeRange } from "./zoom.js" */
 import { Table } from "../data/table.js";
 import { Job } from "../job.js";
@@ -8,6 +8,7 @@ import { bindControl, Tabs } from "../page/controls.js";
 import { addShortcut } from "../page/keys.js";
 import { isResuming } from "../page/reload.js";
 import { getParam, setParams, urlWith } from "../page/url.js";
+import { ModelRow, SpanRow } from "../payload.js";
 import { showNotes } from "../text/prose.js";
 import { byId, fill } from "../ui/dom.js";
 import { spanAddress } from "../ui/links.js";
@@ -46,7 +47,6 @@ class RunPage {
   #linkSearch = new Job();
   /** @type {Strip | null} */
   #strip = null;
-  /** @type {Table<SpanRow>} */
   #spans;
   #data;
   #waterfall;
@@ -57,7 +57,7 @@ class RunPage {
   /** @param {RunData} data */
   constructor(data) {
     this.#data = data;
-    this.#spans = new Table(data.spans);
+    this.#spans = new Table(data.spans, SpanRow);
 
     const onPick = this.#pick.bind(this);
     if (data.strip) {
@@ -69,7 +69,8 @@ class RunPage {
     });
     this.#transcript = new Transcript(data, this.#spans, onPick);
     this.#calls = new Calls(this.#spans, onPick);
-    this.#costs = new Costs(data.models, this.#spans, onPick);
+    const models = data.models.map((cells) => new ModelRow(cells));
+    this.#costs = new Costs(models, this.#spans, onPick);
   }
 
   addShortcuts() {
@@ -253,7 +254,7 @@ class RunPage {
 
 /** @param {SpanRow} span */
 function hasError(span) {
-  return span.error !== "";
+  return span.error !== null;
 }
 
 /**

@@ -1,7 +1,7 @@
 // What the rest of the batch has to say about a run: links to its diffs, and its likely cause. They
 // are loaded from a shared file, so that a new run does not rewrite the pages of the others.
 
-/** @import { Related, Suspect } from "../types.js" */
+/** @import { Cause, Related } from "../payload.js" */
 import { loadText } from "../data/load.js";
 import { wasReloaded } from "../page/reload.js";
 import { attrs, byId, el, fill } from "../ui/dom.js";
@@ -16,13 +16,13 @@ export async function showRelated(key) {
   }
 
   const links = [];
-  for (const [relation, name, page] of related.links) {
+  for (const { relation, name, page } of related.links) {
     links.push(attrs(link(page, `${relation} ${name}`), { title: name }));
   }
   fill(byId("related"), ...links);
 
-  if (related.suspects.length > 0) {
-    showSuspect(related.suspects[0]);
+  if (related.likely_cause) {
+    showCause(related.likely_cause);
   }
 }
 
@@ -40,15 +40,15 @@ async function loadRelated(key) {
 
 /**
  * Held against passing runs, the cause is surer than what the run alone can tell, and replaces it.
- * @param {Suspect} suspect
+ * @param {Cause} cause
  */
-function showSuspect(suspect) {
-  const step = link(spanAddress(THIS_PAGE, suspect.span_id), "Show step");
-  attrs(step, { "data-span": suspect.span_id });
-  const evidence = el("span", "evidence", sentence(suspect.evidence));
+function showCause(cause) {
+  const step = link(spanAddress(THIS_PAGE, cause.span_id), "Show step");
+  attrs(step, { "data-span": cause.span_id });
+  const evidence = el("span", "evidence", sentence(cause.evidence));
   fill(
     byId("blame"),
-    el("b", "", `Likely failed on the ${suspect.side} side`),
-    el("span", "", sentence(suspect.reason), " ", evidence, " ", step),
+    el("b", "", `Likely failed on the ${cause.side} side`),
+    el("span", "", sentence(cause.reason), " ", evidence, " ", step),
   );
 }

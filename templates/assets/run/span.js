@@ -1,6 +1,6 @@
 // What several views of a run say about a span.
 
-/** @import { SpanRow } from "../types.js" */
+/** @import { SpanRow } from "../payload.js" */
 import { stepLine } from "../ui/widgets.js";
 import { duration } from "../units.js";
 
@@ -31,7 +31,7 @@ export function spanLine(span, target = span.target) {
 /** @param {SpanRow} span */
 export function spanDuration(span) {
   const text = duration(span.duration);
-  return span.inferred ? `~${text}` : text;
+  return span.is_inferred ? `~${text}` : text;
 }
 
 /** @param {SpanRow} span */

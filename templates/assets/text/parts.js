@@ -1,6 +1,6 @@
 // Showing the parts of a span's body: messages, arguments, results, attributes and events.
 
-/** @import { Part } from "../types.js" */
+/** @import { Part } from "../data/parts.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { TextOptions } from "./plain.js" */
 import { el } from "../ui/dom.js";

@@ -1,6 +1,6 @@
 // Showing messages and notes. Rust has parsed their Markdown into a flat list of tokens.
 
-/** @import { Notes } from "../types.js" */
+/** @import { Notes } from "../payload.js" */
 /** @import { TextOptions } from "./plain.js" */
 import { attrs, byId, el, fill, reveal } from "../ui/dom.js";
 import { button } from "../ui/widgets.js";
@@ -42,8 +42,7 @@ export function prose(text, markup, { limit, query }) {
 /** @param {Notes | null} notes */
 export function showNotes(notes) {
   if (notes) {
-    const [text, markup] = notes;
-    reveal(byId("notes"), prose(text, markup, { limit: 8000 }));
+    reveal(byId("notes"), prose(notes.text, notes.markup, { limit: 8000 }));
   }
 }
 

@@ -1,5 +1,6 @@
 // The small pieces that several pages are made of.
 
+/** @import { Kind, State } from "../payload.js" */
 import { attrs, el } from "./dom.js";
 
 const COPIED_FOR_MS = 1200;
@@ -67,7 +68,7 @@ export function wrapEverySecond(pieces, tag) {
 
 /**
  * A span's kind, label and target on one line.
- * @param {{kind: string, label: string, target: string, state: string}} step
+ * @param {{kind: Kind, label: string, target: string, state: State | null}} step
  */
 export function stepLine({ kind, label, target, state }) {
   return [

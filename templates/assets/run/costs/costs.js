@@ -1,7 +1,7 @@
 // The cost view: tokens and cost by model, turn and step, at prices that the reader can change.
 
 /** @import { Table } from "../../data/table.js" */
-/** @import { ModelData, SpanRow } from "../../types.js" */
+/** @import { ModelRow, SpanRow } from "../../payload.js" */
 /** @import { Column } from "../../ui/grid.js" */
 /** @import { Spending } from "./spending.js" */
 import { LocalTable } from "../../data/table.js";
@@ -11,7 +11,8 @@ import { getParam, setParams } from "../../page/url.js";
 import { attrs, el, fill } from "../../ui/dom.js";
 import { Grid } from "../../ui/grid.js";
 import { button } from "../../ui/widgets.js";
-import { CLASS_NAMES, costOf, dollars, grouped, percent, UNKNOWN } from "../../units.js";
+import { costOf, dollars, grouped, percent, UNKNOWN } from "../../units.js";
+import { CLASS_TITLES, TOKEN_CLASSES } from "../tokens.js";
 import { modelTable } from "./models.js";
 import { editedRates, resetRates } from "./prices.js";
 import { SpendingTally } from "./spending.js";
@@ -28,7 +29,7 @@ export class Costs {
   #spans;
 
   /**
-   * @param {ModelData[]} models
+   * @param {ModelRow[]} models
    * @param {Table<SpanRow>} spans
    * @param {(row: number) => unknown} onPick
    */
@@ -105,7 +106,7 @@ function unitSelect() {
 
 /**
  * Only the classes of token that the run has get a column.
- * @param {ModelData[]} models
+ * @param {ModelRow[]} models
  */
 function spendingColumns(models) {
   /** @type {Column<Spending>[]} */
@@ -124,13 +125,13 @@ function spendingColumns(models) {
     },
   ];
 
-  for (const [index, title] of CLASS_NAMES.entries()) {
-    if (models.some((model) => model.tokens?.[index])) {
+  for (const tokenClass of TOKEN_CLASSES) {
+    if (models.some((model) => model.tokens?.[tokenClass])) {
       columns.push({
-        title,
+        title: CLASS_TITLES[tokenClass],
         classes: "num roomy wide",
-        key: (group) => group.tokens?.[index] ?? null,
-        cell: (group) => grouped(group.tokens?.[index]),
+        key: (group) => group.tokens?.[tokenClass] ?? null,
+        cell: (group) => grouped(group.tokens?.[tokenClass]),
       });
     }
   }

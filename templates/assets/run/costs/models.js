@@ -1,19 +1,20 @@
 // The table of a run's models, with an input for each price.
 
-/** @import { ModelData } from "../../types.js" */
+/** @import { ModelRow } from "../../payload.js" */
 import { attrs, el, fill } from "../../ui/dom.js";
-import { CLASS_NAMES, costOf, grouped, UNKNOWN, UNPRICED } from "../../units.js";
+import { costOf, grouped, UNKNOWN } from "../../units.js";
+import { byClass, CLASS_TITLES, TOKEN_CLASSES } from "../tokens.js";
 import { costAt, editedRates, editRates } from "./prices.js";
 
 const MOST_MODELS = 30;
 
 /**
- * @param {ModelData[]} models
+ * @param {ModelRow[]} models
  * @param {() => unknown} onEdit
  */
 export function modelTable(models, onEdit) {
   const head = el("tr", "", el("th", "", "Model, with $ per million tokens"));
-  for (const title of ["Calls", ...CLASS_NAMES, "Cost"]) {
+  for (const title of ["Calls", ...Object.values(CLASS_TITLES), "Cost"]) {
     head.append(el("th", "num", title));
   }
 
@@ -22,28 +23,31 @@ export function modelTable(models, onEdit) {
 }
 
 /**
- * @param {ModelData} model
- * @param {ModelData[]} models
+ * @param {ModelRow} model
+ * @param {ModelRow[]} models
  * @param {() => unknown} onEdit
  */
 function modelRow(model, models, onEdit) {
   const name = model.name || "unknown model";
   const rates = editedRates(models).get(model.name) ?? model.rates;
-  const inputs = CLASS_NAMES.map((title, index) =>
-    priceInput(`${title} price of ${name}`, rates?.[index]),
-  );
-  const costCell = el("td", "num", describeCost(model, models));
 
   const row = el("tr");
   row.append(attrs(el("th", "", name), { scope: "row" }), el("td", "num", grouped(model.calls)));
-  for (const [index, input] of inputs.entries()) {
-    row.append(el("td", "num", el("div", "", grouped(model.tokens?.[index])), input));
+
+  /** @type {HTMLInputElement[]} */
+  const inputs = [];
+  for (const tokenClass of TOKEN_CLASSES) {
+    const input = priceInput(`${CLASS_TITLES[tokenClass]} price of ${name}`, rates?.[tokenClass]);
+    row.append(el("td", "num", el("div", "", grouped(model.tokens?.[tokenClass])), input));
+    inputs.push(input);
   }
+
+  const costCell = el("td", "num", describeCost(model, models));
   row.append(costCell);
 
   row.addEventListener("input", () => {
     const typed = inputs.map((input) => Math.max(Number(input.value), 0));
-    editRates(models, model.name, typed);
+    editRates(models, model.name, byClass(typed));
     fill(costCell, describeCost(model, models));
     onEdit();
   });
@@ -61,12 +65,16 @@ function priceInput(label, rate) {
 }
 
 /**
- * @param {ModelData} model
- * @param {ModelData[]} models
+ * @param {ModelRow} model
+ * @param {ModelRow[]} models
  */
 function describeCost(model, models) {
   const rates = editedRates(models).get(model.name);
   const usd = costAt(model.tokens, rates) ?? model.usd;
-  const lacks = rates ? model.lacks & ~UNPRICED : model.lacks;
-  return costOf({ usd, lacks }) || UNKNOWN;
+  const cost = costOf({
+    usd,
+    is_undercounted: model.is_undercounted,
+    has_unpriced_calls: model.has_unpriced_calls && !rates,
+  });
+  return cost || UNKNOWN;
 }

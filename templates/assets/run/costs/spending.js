@@ -1,9 +1,10 @@
 // Adding up a run's model calls by turn or by step, at the reader's prices.
 
 /** @import { Table } from "../../data/table.js" */
-/** @import { CallCells, SpanRow } from "../../types.js" */
-import { UNDERCOUNTED, UNPRICED } from "../../units.js";
+/** @import { CallRow, SpanRow } from "../../payload.js" */
+/** @import { ByClass } from "../tokens.js" */
 import { isMainTurn } from "../span.js";
+import { byClass, TOKEN_CLASSES } from "../tokens.js";
 import { costAt } from "./prices.js";
 
 /**
@@ -17,9 +18,10 @@ import { costAt } from "./prices.js";
  * @typedef {object} Spending
  * @property {Place} place
  * @property {number} calls
- * @property {number[] | null} tokens By class.
+ * @property {ByClass | null} tokens
  * @property {number | null} usd
- * @property {number} lacks
+ * @property {boolean} is_undercounted
+ * @property {boolean} has_unpriced_calls
  */
 
 /** Takes the spans of a run in order. */
@@ -34,7 +36,7 @@ export class SpendingTally {
 
   /**
    * @param {Table<SpanRow>} spans
-   * @param {Map<string, number[]>} rates Those that the reader has edited, by model.
+   * @param {Map<string, ByClass>} rates Those that the reader has edited, by model.
    * @param {string} unit "step"; anything else groups by turn.
    */
   constructor(spans, rates, unit) {
@@ -56,29 +58,28 @@ export class SpendingTally {
       this.#turn = { row, about: span.target };
     }
     if (span.call) {
-      const group = this.#groupOf(span, row, span.call[8]);
-      group.lacks |= span.lacks & UNDERCOUNTED;
+      const group = this.#groupOf(span, row, span.call.owner);
+      group.is_undercounted ||= span.is_undercounted;
       this.#addCall(group, span.call);
     }
   }
 
   /**
    * @param {Spending} group
-   * @param {CallCells} call
+   * @param {CallRow} call
    */
   #addCall(group, call) {
-    const [requested, answered] = call;
-    const tokens = call[5]?.map(Number) ?? null;
-    const usd = costAt(tokens, this.#rates.get(answered || requested)) ?? call[7];
+    const { requested, answered, tokens } = call;
+    const usd = costAt(tokens, this.#rates.get(answered || requested)) ?? call.usd;
 
     group.calls += 1;
     if (tokens) {
-      group.tokens = tokens.map((count, index) => count + (group.tokens?.[index] ?? 0));
+      group.tokens = addTokens(group.tokens, tokens);
     }
     if (usd !== null) {
       group.usd = (group.usd ?? 0) + usd;
     } else if (tokens) {
-      group.lacks |= UNPRICED;
+      group.has_unpriced_calls = true;
     }
   }
 
@@ -92,7 +93,14 @@ export class SpendingTally {
     let group = this.#groups.get(key);
     if (!group) {
       const place = this.#isByStep ? this.#stepPlace(span, row, owner) : this.#turnPlace(span, row);
-      group = { place, calls: 0, tokens: null, usd: null, lacks: 0 };
+      group = {
+        place,
+        calls: 0,
+        tokens: null,
+        usd: null,
+        is_undercounted: false,
+        has_unpriced_calls: false,
+      };
       this.#groups.set(key, group);
     }
     return group;
@@ -129,4 +137,13 @@ export class SpendingTally {
     names.push(span.step ? `step ${span.step}` : span.label);
     return { row, name: names.join(", "), about: span.target };
   }
+}
+
+/**
+ * @param {ByClass | null} total
+ * @param {ByClass} tokens
+ */
+function addTokens(total, tokens) {
+  const sums = TOKEN_CLASSES.map((tokenClass) => (total?.[tokenClass] ?? 0) + tokens[tokenClass]);
+  return byClass(sums);
 }

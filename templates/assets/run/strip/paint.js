@@ -1,8 +1,9 @@
 // Drawing the strip on its canvas, layer by layer, in the colours of the style sheet.
 
-/** @import { StripData } from "../../types.js" */
+/** @import { MarkRow } from "../../payload.js" */
 /** @import { TimeRange } from "../zoom.js" */
 /** @import { Lane } from "./lanes.js" */
+/** @import { Points } from "./points.js" */
 import { duration } from "../../units.js";
 import { shareOf } from "../zoom.js";
 import { CONTEXT_LANE, GUTTER, MODEL_LANE, TOOL_LANE } from "./lanes.js";
@@ -11,7 +12,7 @@ const THINNEST_BOX = 1.5;
 
 /**
  * @typedef {object} Scene
- * @property {StripData} data
+ * @property {Points} points
  * @property {number} height
  * @property {number} peakContext The most tokens in any call's context; 0 if none are known.
  * @property {TimeRange} range The time from the left edge to the right.
@@ -29,8 +30,8 @@ export function paint(canvas, scene) {
   painter.axis();
 
   painter.clipToLanes();
-  painter.calls(scene.data.model, MODEL_LANE, "model");
-  painter.calls(scene.data.tools, TOOL_LANE, "tool");
+  painter.calls(scene.points.model, MODEL_LANE, "model");
+  painter.calls(scene.points.tools, TOOL_LANE, "tool");
   if (scene.peakContext > 0) {
     painter.context();
     painter.cost();
@@ -96,26 +97,27 @@ class Painter {
   }
 
   /**
-   * @param {number[][]} marks
+   * @param {MarkRow[]} marks
    * @param {Lane} lane
    * @param {string} colour
    */
   calls(marks, lane, colour) {
     this.#useColour(colour);
-    for (const [from, to] of marks) {
-      this.#box({ from, to }, lane.top, lane.height);
+    for (const { start, end } of marks) {
+      this.#box({ from: start, to: end }, lane.top, lane.height);
     }
   }
 
   /** Each call's uncached tokens on top of its cached ones, until the next call. */
   context() {
-    const { data, peakContext } = this.#scene;
+    const { points, peakContext } = this.#scene;
     const bottom = CONTEXT_LANE.top + CONTEXT_LANE.height;
 
-    for (const [index, [from, cached, uncached]] of data.context.entries()) {
-      const to = data.context[index + 1]?.[0] ?? data.length;
-      const cachedHeight = (cached / peakContext) * CONTEXT_LANE.height;
-      const uncachedHeight = (uncached / peakContext) * CONTEXT_LANE.height;
+    for (const [index, call] of points.context.entries()) {
+      const from = call.time;
+      const to = points.context[index + 1]?.time ?? points.length;
+      const cachedHeight = (call.cached_tokens / peakContext) * CONTEXT_LANE.height;
+      const uncachedHeight = (call.uncached_tokens / peakContext) * CONTEXT_LANE.height;
       this.#useColour("class-1");
       this.#box({ from, to }, bottom - cachedHeight, cachedHeight);
       this.#useColour("class-0");
@@ -125,30 +127,30 @@ class Painter {
 
   /** The cost so far, as a staircase over the context lane. */
   cost() {
-    const { data } = this.#scene;
-    if (data.cost.length === 0) {
+    const { points } = this.#scene;
+    if (points.cost.length === 0) {
       return;
     }
-    const [, total] = data.cost[data.cost.length - 1];
+    const total = points.cost[points.cost.length - 1].usd_so_far;
     const bottom = CONTEXT_LANE.top + CONTEXT_LANE.height - 1;
 
     this.#useColour("text");
     this.#pen.beginPath();
     let y = bottom;
     this.#pen.moveTo(this.#x(0), y);
-    for (const [time, usd] of data.cost) {
+    for (const { time, usd_so_far } of points.cost) {
       this.#pen.lineTo(this.#x(time), y);
-      y = bottom - (usd / total) * (CONTEXT_LANE.height - 2);
+      y = bottom - (usd_so_far / total) * (CONTEXT_LANE.height - 2);
       this.#pen.lineTo(this.#x(time), y);
     }
-    this.#pen.lineTo(this.#x(data.length), y);
+    this.#pen.lineTo(this.#x(points.length), y);
     this.#pen.stroke();
   }
 
   /** A dotted line wherever idle time was cut out. */
   gaps() {
     this.#useColour("muted");
-    for (const [time] of this.#scene.data.gaps) {
+    for (const { time } of this.#scene.points.gaps) {
       for (let y = MODEL_LANE.top; y < this.#scene.height - 16; y += 5) {
         this.#pen.fillRect(this.#x(time), y, 1, 2);
       }
@@ -158,7 +160,7 @@ class Painter {
   /** A triangle above the lanes for each error. */
   errors() {
     this.#useColour("bad");
-    for (const [time] of this.#scene.data.errors) {
+    for (const { time } of this.#scene.points.errors) {
       const tip = Math.min(this.#x(time), this.#width - 4);
       this.#pen.fill(new Path2D(`M${tip - 4} 0h8l-4 7z`));
     }

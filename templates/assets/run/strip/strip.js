@@ -1,8 +1,9 @@
 // The activity strip: lanes, context size and cost on one axis. It is also the minimap: a click on
 // it selects a step, and dragging on it zooms.
 
-/** @import { StripData } from "../../types.js" */
+/** @import { MarkRow, StripData } from "../../payload.js" */
 /** @import { TimeRange } from "../zoom.js" */
+/** @import { Points } from "./points.js" */
 import { clamp, sum } from "../../math.js";
 import { attrs, byId, el, reveal } from "../../ui/dom.js";
 import { compact, dollars, duration } from "../../units.js";
@@ -16,6 +17,7 @@ import {
   TOOL_LANE,
 } from "./lanes.js";
 import { paint } from "./paint.js";
+import { readPoints } from "./points.js";
 
 const DESCRIPTION =
   "Model and tool activity, context size and cost over the run. " +
@@ -23,6 +25,8 @@ const DESCRIPTION =
 
 /** A pointer that moves fewer pixels than this has clicked. */
 const SHORTEST_DRAG = 4;
+
+/** @typedef {Pick<MarkRow, "start" | "end" | "row">} Mark */
 
 /**
  * @typedef {object} StripHandlers
@@ -39,7 +43,7 @@ export class Strip {
   /** @type {{startX: number, endX: number} | null} */
   #drag = null;
   #canvas = el("canvas");
-  #data;
+  #points;
   #handlers;
   #peakContext;
   #height;
@@ -49,16 +53,16 @@ export class Strip {
    * @param {StripHandlers} handlers
    */
   constructor(data, handlers) {
-    this.#data = data;
+    this.#points = readPoints(data);
     this.#handlers = handlers;
-    this.#peakContext = peakContext(data);
+    this.#peakContext = peakContext(this.#points);
     this.#height = this.#peakContext > 0 ? HEIGHT_WITH_CONTEXT : HEIGHT_WITHOUT_CONTEXT;
 
     const canvas = this.#canvas;
     const title = "Drag to zoom; click to select a step";
     attrs(canvas, { role: "img", "aria-label": DESCRIPTION, title });
     canvas.style.height = `${this.#height}px`;
-    reveal(byId("strip"), canvas, legend(data, this.#peakContext));
+    reveal(byId("strip"), canvas, legend(this.#points, this.#peakContext));
 
     new ResizeObserver(() => this.draw()).observe(canvas);
     window.matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
@@ -72,7 +76,7 @@ export class Strip {
 
   draw() {
     paint(this.#canvas, {
-      data: this.#data,
+      points: this.#points,
       height: this.#height,
       peakContext: this.#peakContext,
       range: this.#range,
@@ -82,7 +86,7 @@ export class Strip {
   }
 
   get #range() {
-    return currentZoom() ?? { from: 0, to: this.#data.length };
+    return currentZoom() ?? { from: 0, to: this.#points.length };
   }
 
   /** @param {PointerEvent} event */
@@ -110,7 +114,7 @@ export class Strip {
     const from = this.#timeAt(Math.min(startX, endX));
     const to = this.#timeAt(Math.max(startX, endX));
     if (Math.abs(endX - startX) < SHORTEST_DRAG || from === to) {
-      this.#handlers.onPick(nearestRow(marksAt(this.#data, offsetY), from));
+      this.#handlers.onPick(nearestRow(marksAt(this.#points, offsetY), from));
     } else {
       this.#handlers.onZoom({ from, to });
     }
@@ -124,37 +128,38 @@ export class Strip {
   }
 }
 
-/** @param {StripData} data */
-function peakContext(data) {
+/** @param {Points} points */
+function peakContext(points) {
   let peak = 0;
-  for (const [, cached, uncached] of data.context) {
-    peak = Math.max(peak, cached + uncached);
+  for (const call of points.context) {
+    peak = Math.max(peak, call.cached_tokens + call.uncached_tokens);
   }
   return peak;
 }
 
 /**
  * The marks that a click at this height may mean: those of its lane, or else every call.
- * @param {StripData} data
+ * @param {Points} points
  * @param {number} y
  */
-function marksAt(data, y) {
-  let marks = data.model;
+function marksAt(points, y) {
+  /** @type {Mark[]} */
+  let marks = points.model;
   if (y < MODEL_LANE.top) {
-    marks = data.errors.map(([time, row]) => [time, time, row]);
+    marks = points.errors.map(({ time, row }) => ({ start: time, end: time, row }));
   } else if (y >= TOOL_LANE.top && y < CONTEXT_LANE.top) {
-    marks = data.tools;
+    marks = points.tools;
   }
-  return marks.length > 0 ? marks : [...data.model, ...data.tools];
+  return marks.length > 0 ? marks : [...points.model, ...points.tools];
 }
 
 /**
- * @param {number[][]} marks
+ * @param {Mark[]} marks
  * @param {number} time
  */
 function nearestRow(marks, time) {
   let nearest = { row: 0, distance: Infinity };
-  for (const [start, end, row] of marks) {
+  for (const { start, end, row } of marks) {
     const distance = Math.max(start - time, time - end, 0);
     if (distance < nearest.distance) {
       nearest = { row, distance };
@@ -164,24 +169,24 @@ function nearestRow(marks, time) {
 }
 
 /**
- * @param {StripData} data
+ * @param {Points} points
  * @param {number} peak
  */
-function legend(data, peak) {
+function legend(points, peak) {
   const keys = [];
   if (peak > 0) {
     keys.push(legendKey("class-1", "cached"));
     keys.push(legendKey("class-0", `uncached context, up to ${compact(peak)} in all`));
   }
-  if (data.cost.length > 0) {
-    const [, total] = data.cost[data.cost.length - 1];
+  if (points.cost.length > 0) {
+    const total = points.cost[points.cost.length - 1].usd_so_far;
     keys.push(legendKey("line", `cost so far, to ${dollars(total)}`));
   }
-  if (data.errors.length > 0) {
+  if (points.errors.length > 0) {
     keys.push(legendKey("rise", "error"));
   }
-  if (data.gaps.length > 0) {
-    const idle = sum(data.gaps.map(([, length]) => length));
+  if (points.gaps.length > 0) {
+    const idle = sum(points.gaps.map((gap) => gap.length));
     keys.push(legendKey("gap", `${duration(idle)} idle, cut out`));
   }
   return el("p", "legend", ...keys);

@@ -1,6 +1,7 @@
 // One entry of the transcript: a span's heading, and what was said in it.
 
-/** @import { Part, RunData, SpanRow } from "../../types.js" */
+/** @import { Part } from "../../data/parts.js" */
+/** @import { Kind, RunData, SpanRow } from "../../payload.js" */
 import { loadConversation } from "../../data/conversation.js";
 import { isListing, renderParts } from "../../text/parts.js";
 import { attrs, el, fill } from "../../ui/dom.js";
@@ -8,6 +9,7 @@ import { button } from "../../ui/widgets.js";
 import { costOf, duration, tokensOf } from "../../units.js";
 import { spanLine } from "../span.js";
 
+/** @type {Kind[]} */
 const ENTRY_KINDS = ["session", "agent", "turn", "model", "tool"];
 
 /** @param {SpanRow} span */

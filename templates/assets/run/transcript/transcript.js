@@ -2,7 +2,7 @@
 // them slides along as the reader scrolls.
 
 /** @import { Table } from "../../data/table.js" */
-/** @import { RunData, SpanRow } from "../../types.js" */
+/** @import { RunData, SpanRow } from "../../payload.js" */
 import { Job } from "../../job.js";
 import { keepAcrossReloads } from "../../page/reload.js";
 import { attrs, el, fill, pixelsBelow } from "../../ui/dom.js";

@@ -1,11 +1,12 @@
 // The times of the rows in view: for the labels over the bars, and for the mark on the strip.
 
-/** @import { SpanRow } from "../../types.js" */
+/** @import { Kind, SpanRow } from "../../payload.js" */
 /** @import { TimeRange } from "../zoom.js" */
 import { el } from "../../ui/dom.js";
 import { duration } from "../../units.js";
 import { currentZoom } from "../zoom.js";
 
+/** @type {Kind[]} */
 const LEAF_KINDS = ["model", "tool", "other"];
 
 /**
@@ -22,8 +23,8 @@ export function axisLabels(spansInView) {
   if (!top) {
     return [];
   }
-  const [, , turnStart, turnEnd] = top.bar;
-  return labelsFor({ from: 0, to: turnEnd - turnStart }, top.turn ? `turn ${top.turn}: ` : "");
+  const turnLength = top.bar.turn_end - top.bar.turn_start;
+  return labelsFor({ from: 0, to: turnLength }, top.turn ? `turn ${top.turn}: ` : "");
 }
 
 /**
@@ -51,9 +52,8 @@ export function timeCovered(spans) {
   let to = -Infinity;
   for (const span of spans) {
     if (LEAF_KINDS.includes(span.kind)) {
-      const [start, end] = span.bar;
-      from = Math.min(from, start);
-      to = Math.max(to, end);
+      from = Math.min(from, span.bar.start);
+      to = Math.max(to, span.bar.end);
     }
   }
   return to > from ? { from, to } : null;

@@ -2,7 +2,7 @@
 // that only a match in their text would let in. Matches are shown as they are found.
 
 /** @import { Table } from "../../data/table.js" */
-/** @import { ChunkUse, SpanRow } from "../../types.js" */
+/** @import { SpanRow, TextChunk } from "../../payload.js" */
 /** @import { TimeRange } from "../zoom.js" */
 import { searchChunks } from "../../data/search.js";
 import { Job } from "../../job.js";
@@ -48,7 +48,7 @@ export class SpanFilter {
 
   /**
    * @param {Table<SpanRow>} spans
-   * @param {ChunkUse[]} chunks
+   * @param {TextChunk[]} chunks
    * @param {FilterHandlers} handlers
    */
   constructor(spans, chunks, handlers) {
@@ -112,7 +112,7 @@ export class SpanFilter {
         }
         if (!query || span.id === query || pattern.test(summaryOf(span))) {
           matches.add(row);
-        } else if (span.body.length > 0) {
+        } else if (span.body) {
           undecided.set(span.id, row);
         }
       },
@@ -127,7 +127,7 @@ export class SpanFilter {
    * @param {AbortSignal} signal
    */
   #searchText(query, undecided, matches, signal) {
-    const names = new Set(this.#chunks.map(([name]) => name));
+    const names = new Set(this.#chunks.map((chunk) => chunk.name));
     return searchChunks([...names], query, {
       signal,
       onProgress: (share) => this.#reportProgress(0.5 + share / 2),
@@ -194,7 +194,7 @@ function passesAllButQuery(span, { errorsOnly, shortest, byDuration, zoom }) {
   if (errorsOnly && !span.error) {
     return false;
   }
-  if (zoom && (span.bar[1] < zoom.from || span.bar[0] > zoom.to)) {
+  if (zoom && (span.bar.end < zoom.from || span.bar.start > zoom.to)) {
     return false;
   }
   if (shortest === null) {
@@ -206,5 +206,5 @@ function passesAllButQuery(span, { errorsOnly, shortest, byDuration, zoom }) {
 
 /** @param {SpanRow} span */
 function summaryOf(span) {
-  return `${span.label} ${span.target} ${span.error}`;
+  return `${span.label} ${span.target} ${span.error ?? ""}`;
 }

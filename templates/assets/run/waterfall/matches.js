@@ -1,7 +1,7 @@
 // Which rows a filter shows: those that match, and their ancestors. It takes a byte a row.
 
 /** @import { Table } from "../../data/table.js" */
-/** @import { SpanRow } from "../../types.js" */
+/** @import { SpanRow } from "../../payload.js" */
 
 const HIDDEN = 0;
 const ANCESTOR = 1;

@@ -1,6 +1,6 @@
 // One line of the waterfall: a span's name, its bar and its figures.
 
-/** @import { SpanRow } from "../../types.js" */
+/** @import { SpanRow } from "../../payload.js" */
 /** @import { TimeRange } from "../zoom.js" */
 import { clamp } from "../../math.js";
 import { getParam } from "../../page/url.js";
@@ -38,7 +38,7 @@ export function headRow(axis) {
  * @param {RowState} state
  */
 export function spanRow(span, state) {
-  const classes = `row ${span.kind} is-${span.state || "fine"}`;
+  const classes = `row ${span.kind} is-${span.state ?? "fine"}`;
   const row = el("div", classes, nameCell(span, state), trackCell(span), ...figureCells(span));
   attrs(row, { "aria-level": span.depth + 1, "data-span": span.id });
   if (state.isDimmed) {
@@ -65,7 +65,7 @@ function nameCell(span, { isParent, isFolded }) {
   const cell = el("div", "name", twisty, ...spanLine(span, target));
   cell.title = [span.target, span.error].filter(Boolean).join("\n");
 
-  const attempt = span.call?.[2] ?? 0;
+  const attempt = span.call?.attempt ?? 0;
   if (attempt > 1) {
     cell.append(pill(`attempt ${attempt}`));
   }
@@ -89,19 +89,19 @@ function figureCells(span) {
  * @param {SpanRow} span
  */
 function trackCell(span) {
-  const [start, end, turnStart, turnEnd] = span.bar;
-  const range = currentZoom() ?? { from: turnStart, to: turnEnd };
+  const { start, end, turn_start, turn_end } = span.bar;
+  const range = currentZoom() ?? { from: turn_start, to: turn_end };
   if (span.duration === null || range.to <= range.from) {
     return el("div", "track");
   }
 
   const left = percentAlong(range, start);
   const width = percentAlong(range, end) - left;
-  const bar = el("div", isSlow(span, turnEnd - turnStart) ? "span slow" : "span");
+  const bar = el("div", isSlow(span, turn_end - turn_start) ? "span slow" : "span");
   bar.style.left = `min(${left}%, 100% - 2px)`;
   bar.style.width = `${width}%`;
 
-  const firstToken = span.call?.[4];
+  const firstToken = span.call?.first_token;
   if (firstToken) {
     const waitWidth = percentAlong(range, start + firstToken) - left;
     const wait = el("div", "wait");

@@ -2,7 +2,7 @@
 // a position is its place among the rows that are shown.
 
 /** @import { Table } from "../../data/table.js" */
-/** @import { RunData, SpanRow } from "../../types.js" */
+/** @import { RunData, SpanRow } from "../../payload.js" */
 /** @import { TimeRange } from "../zoom.js" */
 import { keepAcrossReloads } from "../../page/reload.js";
 import { byId, el, fill } from "../../ui/dom.js";
