@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use super::embedded::to_json;
 use super::links;
-use super::schema::{object, words};
+use super::schema::{object, row, words};
 use crate::analysis::blame::Culprit;
 use crate::analysis::report::Report;
 use crate::analysis::summary::Summary;
@@ -24,13 +24,13 @@ words!(Culprit: Model, Tool);
 
 object! {
     pub struct Related<'a> {
-        links: Vec<RelatedLink>,
+        links: Vec<LinkRow>,
         likely_cause: Option<Cause<'a>>,
     }
 }
 
-object! {
-    struct RelatedLink {
+row! {
+    struct LinkRow {
         /// What the other run is to this one, as the words that go before its name.
         relation: &'static str,
         name: String,
@@ -88,7 +88,7 @@ pub fn files(report: &Report) -> Vec<(String, String)> {
         for run in batch {
             let mut links = diff_links(run, report);
             for (relation, other) in families.relatives_of(run) {
-                links.push(RelatedLink {
+                links.push(LinkRow {
                     relation,
                     name: run.name_for(other),
                     page: links::run(other),
@@ -114,7 +114,7 @@ pub fn files(report: &Report) -> Vec<(String, String)> {
         .collect()
 }
 
-fn diff_links(run: &Summary, report: &Report) -> Vec<RelatedLink> {
+fn diff_links(run: &Summary, report: &Report) -> Vec<LinkRow> {
     let mut links = Vec::new();
     for pair in report.pairs.of(run).iter().take(MOST_LINKS) {
         let other = pair.partner_of(run);
@@ -122,7 +122,7 @@ fn diff_links(run: &Summary, report: &Report) -> Vec<RelatedLink> {
             BatchLabel::Current => "Diff with",
             BatchLabel::Baseline => "Diff with baseline",
         };
-        links.push(RelatedLink {
+        links.push(LinkRow {
             relation,
             name: run.name_for(other),
             page: links::diff(pair.a, pair.b),

@@ -1,5 +1,6 @@
 // The data that src/payload/ writes. Times are microseconds unless they say otherwise.
 // This file is generated: `INSTA_UPDATE=always cargo test payload_types` writes it anew.
+// Do that before you import a new class from it, or the build will refuse the import.
 
 /**
  * Tells the type checker which rows some data holds. The property is never there.
@@ -388,6 +389,33 @@ export class LineRow {
   }
 }
 
+export class LinkRow {
+  #cells;
+
+  /** @param {Cells<LinkRow>} cells */
+  constructor(cells) {
+    this.#cells = cells;
+  }
+
+  /**
+   * What the other run is to this one, as the words that go before its name.
+   * @returns {string}
+   */
+  get relation() {
+    return this.#cells[0];
+  }
+
+  /** @returns {string} */
+  get name() {
+    return this.#cells[1];
+  }
+
+  /** @returns {string} */
+  get page() {
+    return this.#cells[2];
+  }
+}
+
 /**
  * @typedef {object} LiveData
  * @property {Record<string, string>} changed
@@ -554,16 +582,8 @@ export class RateRow {
 
 /**
  * @typedef {object} Related
- * @property {Array<RelatedLink>} links
+ * @property {Array<Cells<LinkRow>>} links
  * @property {Cause | null} likely_cause
- */
-
-/**
- * @typedef {object} RelatedLink
- * @property {string} relation
- *   What the other run is to this one, as the words that go before its name.
- * @property {string} name
- * @property {string} page
  */
 
 /**

@@ -16,6 +16,7 @@ const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/templates/assets/payloa
 const PREAMBLE: &str = "\
 // The data that src/payload/ writes. Times are microseconds unless they say otherwise.
 // This file is generated: `INSTA_UPDATE=always cargo test payload_types` writes it anew.
+// Do that before you import a new class from it, or the build will refuse the import.
 
 /**
  * Tells the type checker which rows some data holds. The property is never there.

@@ -4,6 +4,7 @@
 /** @import { Cause, Related } from "../payload.js" */
 import { loadText } from "../data/load.js";
 import { wasReloaded } from "../page/reload.js";
+import { LinkRow } from "../payload.js";
 import { attrs, byId, el, fill } from "../ui/dom.js";
 import { link, spanAddress, THIS_PAGE } from "../ui/links.js";
 import { sentence } from "../ui/widgets.js";
@@ -16,7 +17,8 @@ export async function showRelated(key) {
   }
 
   const links = [];
-  for (const { relation, name, page } of related.links) {
+  for (const cells of related.links) {
+    const { relation, name, page } = new LinkRow(cells);
     links.push(attrs(link(page, `${relation} ${name}`), { title: name }));
   }
   fill(byId("related"), ...links);
