@@ -1,24 +1,39 @@
-//! A Harbor trial's `result.json`: its task, reward and phases. The trajectories in its folder join it as one run.
+//! A Harbor trial's `result.json`: its task, reward and phases. The trajectories in its folder
+//! join it as one run.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::Format;
-use super::fields::{Num, Obj, Str, first};
-use super::recorder::Recorder;
+use super::fields::{Num, Obj, Str};
+use super::format::RecordsFormat;
+use super::recorder::{Recorder, SpanRef, Subagent, Trial};
+use super::shape::Shape;
+use super::trial::totals_fingerprint;
 use crate::input::json::Json;
-use crate::model::{Alias, Kind, Place, Reported, hash};
+use crate::model::{Kind, Place, Reported};
 
-pub const FORMAT: Format = Format {
+pub const RESULT: RecordsFormat = RecordsFormat {
     name: "Harbor",
-    recognise: |shape| shape.has("trial_name") && shape.has("task_name"),
+    recognise,
     read,
 };
 
+fn recognise(shape: &Shape) -> bool {
+    shape.has("trial_name") && shape.has("task_name")
+}
+
+fn read(json: &mut Json, recorder: &mut Recorder) {
+    json.records(|record| {
+        let result: TrialResult = record.parse()?;
+        result.record(recorder);
+        Ok(())
+    });
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-struct Trial<'a> {
+struct TrialResult<'a> {
     task_name: Str<'a>,
     trial_name: Str<'a>,
     agent_result: Obj<AgentResult>,
@@ -62,101 +77,86 @@ struct Phase<'a> {
     finished_at: Str<'a>,
 }
 
-/// Matches a trial with its trajectory when the two files have left their folder.
-pub fn fingerprint(input: Num, output: Num) -> Option<u64> {
-    let input = input.whole().filter(|&tokens| tokens > 0)?;
-    Some(hash((input, output.whole())))
-}
-
-fn read(json: &mut Json, recorder: &mut Recorder) {
-    json.records(|record| {
-        let _: () = record.parse::<Trial>()?.record(recorder);
-        Ok(())
-    });
-}
-
-impl Trial<'_> {
+impl TrialResult<'_> {
     fn record(&self, recorder: &mut Recorder) {
-        let (root, totals) = (recorder.session(&self.trial_name), &self.agent_result);
-        recorder[root].label = "trial".into();
-        let whole = Phase {
+        let root = recorder.session(&self.trial_name);
+        recorder.span(root).relabel("trial");
+
+        self.record_if_begun("environment setup", &self.environment_setup, root, recorder);
+        self.record_if_begun("agent setup", &self.agent_setup, root, recorder);
+        self.record_agent(root, recorder);
+        self.record_if_begun("verifier", &self.verifier, root, recorder);
+
+        let exception = &self.exception_info;
+        if exception.is_present {
+            let mut trial = recorder.span(root);
+            trial.fail_with_text(&exception.exception_type, &exception.exception_message);
+        }
+
+        let tokens = &self.agent_result;
+        let totals = totals_fingerprint(tokens.n_input_tokens, tokens.n_output_tokens);
+        let mut thread = recorder.thread(root);
+        thread.set_place(Place::Trial { totals });
+        thread.describe_trial(&Trial {
+            name: &self.trial_name,
+            task: &self.task_name,
+            score: self.reward(),
+        });
+    }
+
+    fn record_agent(&self, root: SpanRef, recorder: &mut Recorder) {
+        let whole_trial = Phase {
             started_at: self.started_at.clone(),
             finished_at: self.finished_at.clone(),
         };
-        let agent = if self.agent_execution.is_present {
-            &*self.agent_execution
+        let phase = if self.agent_execution.is_present {
+            &self.agent_execution.fields
         } else {
-            &whole
+            &whole_trial
         };
-        let phases = [
-            ("environment setup", &*self.environment_setup),
-            ("agent setup", &self.agent_setup),
-            ("agent", agent),
-            ("verifier", &self.verifier),
-        ];
-        for (label, phase) in phases
-            .into_iter()
-            .filter(|(label, phase)| *label == "agent" || !phase.started_at.is_empty())
-        {
-            let at = recorder.open(
-                root,
-                Kind::Group,
-                &label.replace(' ', "-"),
-                label,
-                phase.started_at.time(),
-            );
-            if !first([&phase.finished_at, &self.finished_at]).is_empty() {
-                recorder.close(at, phase.finished_at.time());
-            }
-            if label == "agent" {
-                // These totals count only if the trial has no log of its calls.
-                let call = recorder[at].call_mut();
-                let [input, cache_read, output] = [
-                    totals.n_input_tokens,
-                    totals.n_cache_tokens,
-                    totals.n_output_tokens,
-                ]
-                .map(Num::count);
-                (call.reported, call.billed) = (
-                    Reported {
-                        input,
-                        cache_read,
-                        output,
-                        ..Reported::default()
-                    },
-                    totals.cost_usd.billed(),
-                );
-                recorder.launch_as(at, Alias::agent_of_trial());
-            }
+        let agent = self.record_phase("agent", phase, root, recorder);
+        recorder.span(agent).launch(Subagent::OfTrial);
+
+        // These totals count only if the trial has no log of its calls.
+        let totals = &self.agent_result;
+        let usage = Reported {
+            input: totals.n_input_tokens.count(),
+            cache_read: totals.n_cache_tokens.count(),
+            output: totals.n_output_tokens.count(),
+            ..Reported::default()
+        };
+        let billed = totals.cost_usd.billed();
+        recorder.call(agent).set_billed_usage(usage, billed);
+    }
+
+    fn record_if_begun(&self, label: &str, phase: &Phase, root: SpanRef, recorder: &mut Recorder) {
+        if !phase.started_at.is_empty() {
+            self.record_phase(label, phase, root, recorder);
         }
-        if self.exception_info.is_present {
-            recorder.fail_with_text(
-                root,
-                &self.exception_info.exception_type,
-                &self.exception_info.exception_message,
-            );
+    }
+
+    fn record_phase(
+        &self,
+        label: &str,
+        phase: &Phase,
+        root: SpanRef,
+        recorder: &mut Recorder,
+    ) -> SpanRef {
+        let id = label.replace(' ', "-");
+        let span = recorder.open(root, Kind::Group, &id, label, phase.started_at.time());
+        if !phase.finished_at.is_empty() || !self.finished_at.is_empty() {
+            recorder.span(span).close(phase.finished_at.time());
+        }
+        span
+    }
+
+    /// The one called `reward`, else the first.
+    fn reward(&self) -> Option<f64> {
+        if self.reward_valid == "false" {
+            return None;
         }
         let rewards = &self.verifier_result.rewards;
-        let reward = rewards
-            .get(&Str("reward".into()))
-            .or(rewards.values().next())
-            .and_then(|reward| reward.float());
-        let score = reward.filter(|_| self.reward_valid.0 != "false");
-        let passed = score.map(|score| recorder.source.reading.verdicts.passes(score));
-        let (title, task) = (
-            recorder.name(&self.trial_name),
-            recorder.id(&self.task_name),
-        );
-        let head = recorder.head(root);
-        head.place = Place::Trial {
-            totals: fingerprint(totals.n_input_tokens, totals.n_output_tokens),
-        };
-        head.about.title_is_name = true;
-        (
-            head.about.title,
-            head.about.task,
-            head.about.score,
-            head.about.passed,
-        ) = (title, task, score, passed);
+        let reward = rewards.get("reward").or(rewards.values().next())?;
+        reward.float()
     }
 }

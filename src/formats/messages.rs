@@ -1,4 +1,5 @@
-//! Chat messages in every dialect: Anthropic, OpenAI, OpenTelemetry, Vercel, Inspect and the agents' own.
+//! Chat messages in every dialect: Anthropic, OpenAI, OpenTelemetry, Vercel, Inspect and the
+//! agents' own.
 
 use std::borrow::Cow;
 
@@ -6,13 +7,28 @@ use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{MapAccess, SeqAccess};
 
-use super::fields::{Lenient, List, Obj, Raw, Str, first, lenient, parse};
+use super::fields::{FromAnyJson, Obj, Raw, Str, deserialize_from_any_json, first_non_empty};
+use super::recorder::Piece;
 use crate::model::Role;
+
+/// A block whose type has one of these words is only mentioned, not shown.
+const MEDIA: [&str; 6] = ["image", "audio", "video", "file", "document", "blob"];
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Message<'a> {
+    pub role: Str<'a>,
+    pub content: Content<'a>,
+    parts: Content<'a>,
+    reasoning_content: Str<'a>,
+    tool_calls: Content<'a>,
+}
 
 /// A string, one block, or a list of either.
 #[derive(Default)]
-pub struct Content<'a>(pub Vec<Block<'a>>);
-lenient!(Content<'a>, 'a);
+pub struct Content<'a> {
+    pub blocks: Vec<Block<'a>>,
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -37,70 +53,10 @@ pub struct Block<'a> {
     pub is_error: Str<'a>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub struct Message<'a> {
-    pub role: Str<'a>,
-    pub content: Content<'a>,
-    parts: Content<'a>,
-    reasoning_content: Str<'a>,
-    tool_calls: Content<'a>,
-}
-
-/// One part of a message, ready to be stored.
-#[derive(Clone)]
-pub struct Piece<'a> {
-    pub role: Role,
-    /// The tool's name, for a tool call.
-    pub label: Cow<'a, str>,
-    pub text: Cow<'a, str>,
-}
-
-impl<'a> Piece<'a> {
-    pub fn new(role: Role, text: impl Into<Cow<'a, str>>) -> Self {
-        Self {
-            role,
-            label: Cow::Borrowed(""),
-            text: text.into(),
-        }
-    }
-
-    pub fn into_owned<'any>(self) -> Piece<'any> {
-        Piece {
-            role: self.role,
-            label: self.label.into_owned().into(),
-            text: self.text.into_owned().into(),
-        }
-    }
-}
-
-impl<'de: 'a, 'a> Lenient<'de> for Content<'a> {
-    fn from_text(text: Cow<'de, str>) -> Self {
-        Self(vec![Block {
-            text: Str(text),
-            ..Block::default()
-        }])
-    }
-
-    fn from_list<A: SeqAccess<'de>>(items: A) -> Result<Self, A::Error> {
-        Ok(Self(
-            List::<Self>::from_list(items)?
-                .0
-                .into_iter()
-                .flat_map(|content| content.0)
-                .collect(),
-        ))
-    }
-
-    fn from_object<A: MapAccess<'de>>(fields: A) -> Result<Self, A::Error> {
-        Ok(Self(vec![Block::deserialize(MapAccessDeserializer::new(
-            fields,
-        ))?]))
-    }
-}
-
-pub fn role(name: &str) -> Role {
+/// The role of a speaker, whatever the dialect calls it.
+pub fn role_named(name: &str, unless_named: Role) -> Role {
     match name.to_ascii_lowercase().as_str() {
+        "" => unless_named,
         "system" | "developer" => Role::System,
         "assistant" | "ai" | "model" | "agent" => Role::Assistant,
         "tool" | "function" | "tool-response" => Role::ToolResult,
@@ -108,62 +64,45 @@ pub fn role(name: &str) -> Role {
     }
 }
 
-impl Block<'_> {
-    fn words(&self) -> Cow<'_, str> {
-        match &*self.kind {
-            _ if !self.text.is_empty() => Cow::Borrowed(&self.text),
-            kind if ["image", "audio", "video", "file", "document", "blob"]
-                .iter()
-                .any(|medium| kind.contains(medium)) =>
-            {
-                format!("[{kind}]").into()
-            }
-            _ if self.content.0.is_empty() => self.result.text(),
-            _ => self.content.text(),
-        }
+impl Message<'_> {
+    pub fn pieces(&self, unless_named: Role) -> impl Iterator<Item = Piece<'_>> {
+        let role = role_named(&self.role, unless_named);
+        self.reasoning()
+            .into_iter()
+            .chain(self.content.pieces(role))
+            .chain(self.parts.pieces(role))
+            .chain(self.tool_calls.as_tool_calls())
     }
 
-    fn tool_call(&self) -> Piece<'_> {
-        let function: Obj<Block> = parse(self.function.json());
-        let label = first([&self.name, &function.name, &self.function.text()])
-            .to_owned()
-            .into();
-        Piece {
-            role: Role::ToolCall,
-            label,
-            text: self.input.or(self.arguments).or(function.arguments).text(),
+    fn reasoning(&self) -> Option<Piece<'_>> {
+        if self.reasoning_content.is_empty() {
+            return None;
         }
-    }
-
-    fn piece(&self, role: Role) -> Piece<'_> {
-        match &*self.kind {
-            "tool_use" | "server_tool_use" | "tool_call" | "tool-call" => self.tool_call(),
-            "tool_result" | "tool-result" | "tool_call_response" => {
-                Piece::new(Role::ToolResult, self.words())
-            }
-            "thinking" | "reasoning" => Piece::new(Role::Reasoning, self.words()),
-            _ => Piece::new(role, self.words()),
-        }
+        Some(Piece::new(Role::Reasoning, &*self.reasoning_content))
     }
 }
 
-impl Content<'_> {
+impl<'a> Content<'a> {
+    pub fn is_empty(&self) -> bool {
+        self.blocks.is_empty()
+    }
+
+    pub fn blocks_of_type(&self, kind: &str) -> impl Iterator<Item = &Block<'a>> {
+        self.blocks.iter().filter(move |block| block.kind == kind)
+    }
+
     /// The text of all blocks, with a mention in place of each image or file.
     pub fn text(&self) -> Cow<'_, str> {
-        match self.0.as_slice() {
-            [only] => only.words(),
-            blocks => blocks
-                .iter()
-                .map(Block::words)
-                .filter(|words| !words.is_empty())
-                .collect::<Vec<_>>()
-                .join("\n")
-                .into(),
+        if let [only] = self.blocks.as_slice() {
+            return only.words();
         }
+        let texts = self.blocks.iter().map(Block::words);
+        let texts: Vec<_> = texts.filter(|words| !words.is_empty()).collect();
+        texts.join("\n").into()
     }
 
     pub fn pieces(&self, role: Role) -> impl Iterator<Item = Piece<'_>> {
-        self.0
+        self.blocks
             .iter()
             .map(move |block| block.piece(role))
             .filter(|piece| !piece.text.is_empty() || !piece.label.is_empty())
@@ -175,30 +114,69 @@ impl Content<'_> {
             .filter(|piece| !matches!(piece.role, Role::ToolCall | Role::ToolResult))
     }
 
-    pub fn tool_calls(&self) -> impl Iterator<Item = Piece<'_>> {
-        self.0.iter().map(Block::tool_call)
+    /// For a list that holds nothing else, whose blocks need not say what they are.
+    pub fn as_tool_calls(&self) -> impl Iterator<Item = Piece<'_>> {
+        self.blocks.iter().map(Block::tool_call)
     }
 }
 
-impl Message<'_> {
-    pub fn pieces(&self, unless_named: Role) -> impl Iterator<Item = Piece<'_>> {
-        let role = if self.role.is_empty() {
-            unless_named
-        } else {
-            role(&self.role)
+impl Block<'_> {
+    fn piece(&self, role: Role) -> Piece<'_> {
+        match &*self.kind {
+            "tool_use" | "server_tool_use" | "tool_call" | "tool-call" => self.tool_call(),
+            "tool_result" | "tool-result" | "tool_call_response" => {
+                Piece::new(Role::ToolResult, self.words())
+            }
+            "thinking" | "reasoning" => Piece::new(Role::Reasoning, self.words()),
+            _ => Piece::new(role, self.words()),
+        }
+    }
+
+    fn words(&self) -> Cow<'_, str> {
+        if !self.text.is_empty() {
+            return Cow::Borrowed(&self.text);
+        }
+        if MEDIA.iter().any(|medium| self.kind.contains(medium)) {
+            return format!("[{}]", self.kind).into();
+        }
+        if self.content.is_empty() {
+            return self.result.text();
+        }
+        self.content.text()
+    }
+
+    fn tool_call(&self) -> Piece<'_> {
+        let function: Obj<Block> = self.function.parse();
+        let name = first_non_empty([&self.name, &function.name, &self.function.text()]).to_owned();
+        let arguments = self.input.or(self.arguments).or(function.arguments);
+        Piece::labelled(Role::ToolCall, name, arguments.text())
+    }
+}
+
+deserialize_from_any_json!(Content<'a>, 'a);
+
+impl<'de: 'a, 'a> FromAnyJson<'de> for Content<'a> {
+    fn from_text(text: Cow<'de, str>) -> Self {
+        let block = Block {
+            text: Str(text),
+            ..Block::default()
         };
-        let reasoning = (!self.reasoning_content.is_empty())
-            .then(|| Piece::new(Role::Reasoning, &*self.reasoning_content));
-        reasoning
-            .into_iter()
-            .chain(self.content.pieces(role))
-            .chain(self.parts.pieces(role))
-            .chain(self.tool_calls.tool_calls())
+        let blocks = vec![block];
+        Self { blocks }
     }
-}
 
-impl crate::hash::Stable for Piece<'_> {
-    fn write(&self, hasher: &mut crate::hash::Hasher) {
-        (self.role as u8, &self.label, &self.text).write(hasher);
+    fn from_list<A: SeqAccess<'de>>(mut items: A) -> Result<Self, A::Error> {
+        let Some(mut content) = items.next_element::<Self>()? else {
+            return Ok(Self::default());
+        };
+        while let Some(more) = items.next_element::<Self>()? {
+            content.blocks.extend(more.blocks);
+        }
+        Ok(content)
+    }
+
+    fn from_object<A: MapAccess<'de>>(fields: A) -> Result<Self, A::Error> {
+        let blocks = vec![Block::deserialize(MapAccessDeserializer::new(fields))?];
+        Ok(Self { blocks })
     }
 }

@@ -1,65 +1,65 @@
 //! One module a producer, and the table that tells them apart by content.
 //!
-//! A reader turns records into calls on a [`Recorder`]. It knows nothing of other files, prices or pages.
+//! A reader turns what it is given into calls on a recorder. It knows nothing of other files,
+//! prices or pages.
 
+// What readers are made of.
+mod fields;
+mod format;
+mod lookup;
+mod members;
+mod messages;
+mod reading;
+mod recorder;
+mod shape;
+mod trial;
+
+// The readers.
 mod atif;
-mod bodies;
 mod claude_code;
 mod codex;
 mod dsh;
-mod fields;
-mod file;
 mod harbor;
 mod inspect;
-mod messages;
 mod otel;
-mod recorder;
-mod shape;
+
+// From a file to its reader, and what is said of the file.
+mod file;
+mod outcome;
 mod sites;
+mod unrecognised;
 
-pub use file::{read_file, read_stream};
-use recorder::Recorder;
-use shape::Shape;
+pub use format::Format;
+pub use reading::Reading;
 
-use crate::archive::Writer;
-use crate::config::Verdicts;
-use crate::input::json::Json;
-use crate::redact::{Redactor, Text};
+use crate::archive::Contents;
+use crate::input::discover::InputFile;
 
-struct Format {
-    name: &'static str,
-    recognise: fn(&Shape) -> bool,
-    read: fn(&mut Json, &mut Recorder),
-}
-
-/// The JSON formats. OTLP's protobuf, the one binary format, is told by its bytes before these are tried.
+/// The first that recognises a file reads it. Those that go by its first bytes are asked before
+/// those that go by its records.
 const FORMATS: &[Format] = &[
-    claude_code::FORMAT,
-    codex::app_server::FORMAT,
-    codex::rollout::FORMAT,
-    codex::exec::FORMAT,
-    dsh::FORMAT,
-    otel::OTLP,
-    otel::JAEGER,
-    otel::FLAT,
-    otel::CONSOLE,
-    inspect::LOG,
-    inspect::SAMPLE,
-    atif::FORMAT,
-    harbor::FORMAT,
+    Format::Records(claude_code::SESSION),
+    Format::Records(codex::APP_SERVER),
+    Format::Records(codex::ROLLOUT),
+    Format::Records(codex::EXEC),
+    Format::Records(dsh::SESSION),
+    Format::Bytes(otel::PROTOBUF),
+    Format::Records(otel::OTLP),
+    Format::Records(otel::JAEGER),
+    Format::Records(otel::FLAT),
+    Format::Records(otel::CONSOLE),
+    Format::Archive(inspect::EVAL),
+    Format::Records(inspect::LOG),
+    Format::Records(inspect::SAMPLE),
+    Format::Records(atif::TRAJECTORY),
+    Format::Records(harbor::RESULT),
 ];
 
-/// How files are to be read, and where what they hold goes.
-pub struct Reading<'a> {
-    pub redactor: &'a Redactor,
-    pub verdicts: &'a Verdicts,
-    pub writer: Writer<'a>,
+pub fn read_file(file: &InputFile, reading: &Reading) -> Contents {
+    file::read_input(file, FORMATS, reading)
 }
 
-/// A file, or a member of an archive.
-struct Source<'a> {
-    reading: &'a Reading<'a>,
-    name: Text,
-    /// The header of the Inspect log that it is a member of.
-    suite: Option<&'a inspect::Suite>,
+/// Reads bytes that are in no file.
+pub fn read_stream(name: &'static str, bytes: &[u8], reading: &Reading) -> Contents {
+    file::read_bytes(name, bytes, FORMATS, reading)
 }

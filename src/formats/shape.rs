@@ -1,28 +1,37 @@
-//! Recognises a format from the top-level keys of a file's first records.
+//! Recognises a format from the top-level keys of a file's first records, without consuming them.
 
 use std::collections::BTreeMap;
 
-use super::fields::Str;
-use super::{FORMATS, Format};
-use crate::input::json::{Damage, Fault, Json};
+use super::fields::{Str, first_non_empty};
+use crate::input::json::{Damage, Json, ReadError};
+
+const FIRST_LOOK: usize = 8 << 10;
+/// The first record can be large, and the key that tells can be its last. So the file is looked at
+/// up to three times, each time for more bytes.
+const LOOKS: [usize; 3] = [FIRST_LOOK, 1 << 20, 64 << 20];
+const ENOUGH_RECORDS: usize = 200;
+const MOST_KEYS: usize = 64;
+const VALUE_CHARS: usize = 100;
 
 /// What has been seen of one record so far.
 pub struct Shape<'a> {
-    /// Keys, with their values if those are short strings.
-    fields: Vec<(String, String)>,
+    fields: Vec<Field>,
     opening: &'a str,
+}
+
+struct Field {
+    key: String,
+    /// The start of its value, unless that is an object or an array.
+    value: String,
 }
 
 impl Shape<'_> {
     pub fn has(&self, key: &str) -> bool {
-        self.fields.iter().any(|(known, _)| known == key)
+        self.field(key).is_some()
     }
 
     pub fn text(&self, key: &str) -> &str {
-        self.fields
-            .iter()
-            .find(|(known, _)| known == key)
-            .map_or("", |(_, value)| value)
+        self.field(key).map_or("", |field| &field.value)
     }
 
     /// Whether this key occurs at any depth near the start of the file.
@@ -30,88 +39,114 @@ impl Shape<'_> {
         self.opening.contains(&format!("\"{key}\""))
     }
 
-    fn format(&self) -> Option<&'static Format> {
-        FORMATS.iter().find(|format| (format.recognise)(self))
+    fn field(&self, key: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.key == key)
+    }
+
+    /// What the record calls itself.
+    fn record_type(&self) -> &str {
+        first_non_empty([
+            self.text("type"),
+            self.text("method"),
+            self.text("event"),
+            self.text("kind"),
+        ])
+    }
+
+    /// Takes in a key and its value, and stops the walk if the shape is then known.
+    fn read_field(
+        &mut self,
+        json: &mut Json,
+        key: &str,
+        mut is_known: impl FnMut(&Self) -> bool,
+    ) -> Result<(), ReadError> {
+        if self.fields.len() == MOST_KEYS {
+            return json.skip();
+        }
+        // An array or object may be too large to look at, and its key is enough.
+        let is_nested = matches!(json.peek(), Some(b'{' | b'['));
+        let mut value = String::new();
+        if !is_nested {
+            value = json.value(|record| {
+                let text: Str = record.parse()?;
+                Ok(text.chars().take(VALUE_CHARS).collect())
+            })?;
+        }
+        let key = key.to_owned();
+        self.fields.push(Field { key, value });
+
+        if is_known(self) {
+            return Err(ReadError::Stop);
+        }
+        if is_nested {
+            json.skip()?;
+        }
+        Ok(())
     }
 }
 
-/// What a file of no known format holds.
+/// What was seen of a file that was not recognised.
 #[derive(Default)]
-pub struct Unknown {
+pub struct Survey {
     pub record_types: BTreeMap<String, usize>,
     pub damage: Damage,
     /// Whether all of the file was looked at.
     pub is_whole: bool,
 }
 
-pub fn recognise(json: &mut Json) -> Result<&'static Format, Box<Unknown>> {
-    const ENOUGH_RECORDS: usize = 200;
-    let mut unknown = Box::<Unknown>::default();
-    // The first record can be large, and the key that tells can be its last.
-    for wanted in [8 << 10, 1 << 20, 64 << 20] {
+/// Shows `identify` each record as it grows, key by key, until it gives an answer.
+pub fn recognise<T>(
+    json: &mut Json,
+    identify: impl Fn(&Shape) -> Option<T>,
+) -> Result<T, Box<Survey>> {
+    let mut survey = Survey::default();
+    for wanted in LOOKS {
         let opening = json.look_ahead(wanted);
-        *unknown = Unknown {
+        survey = Survey {
             is_whole: opening.len() < wanted,
-            ..Unknown::default()
+            ..Survey::default()
         };
-        if let Some(format) = survey(opening, &mut unknown) {
+        if let Some(format) = survey.look_at(opening, &identify) {
             return Ok(format);
         }
-        let may_be_json = opening.trim_start().starts_with(['{', '['])
-            || opening.trim().is_empty()
-            || wanted < 1 << 20;
-        if unknown.is_whole
-            || !may_be_json
-            || wanted >= 1 << 20 && unknown.damage.whole_records >= ENOUGH_RECORDS
-        {
+        if survey.is_whole || (wanted > FIRST_LOOK && survey.has_seen_enough(opening)) {
             break;
         }
     }
-    Err(unknown)
+    Err(Box::new(survey))
 }
 
-fn survey(opening: &str, unknown: &mut Unknown) -> Option<&'static Format> {
-    const MOST_KEYS: usize = 64;
-    let (mut json, mut found) = (Json::new(opening.as_bytes()), None);
-    json.walk_records(|json| {
-        let mut shape = Shape {
-            fields: Vec::new(),
-            opening,
-        };
-        let mut stop_if_known = |shape: &Shape| {
-            found = shape.format();
-            if found.is_some() {
-                Err(Fault::Stop)
-            } else {
-                Ok(())
-            }
-        };
-        json.object(|json, key| {
-            if shape.fields.len() == MOST_KEYS {
-                return json.skip();
-            }
-            shape.fields.push((key.to_owned(), String::new()));
-            // An array or object may be too large to look at, and its key is enough.
-            if matches!(json.peek(), Some(b'{' | b'[')) {
-                return stop_if_known(&shape).and_then(|()| json.skip());
-            }
-            let value: String =
-                json.value(|record| Ok(record.parse::<Str>()?.chars().take(100).collect()))?;
-            shape
-                .fields
-                .last_mut()
-                .into_iter()
-                .for_each(|field| field.1.clone_from(&value));
-            stop_if_known(&shape)
-        })?;
-        let kind = ["type", "method", "event", "kind"]
-            .map(|key| shape.text(key))
-            .into_iter()
-            .find(|kind| !kind.is_empty());
-        kind.into_iter()
-            .for_each(|kind| *unknown.record_types.entry(kind.to_owned()).or_default() += 1);
-        Ok(())
-    });
-    unknown.damage = json.damage;
-    found
+impl Survey {
+    fn look_at<T>(&mut self, opening: &str, identify: impl Fn(&Shape) -> Option<T>) -> Option<T> {
+        let mut json = Json::new(opening.as_bytes());
+        let mut found = None;
+        json.walk_records(|json| {
+            let mut shape = Shape {
+                fields: Vec::new(),
+                opening,
+            };
+            json.object(|json, key| {
+                shape.read_field(json, key, |shape| {
+                    found = identify(shape);
+                    found.is_some()
+                })
+            })?;
+            self.count(shape.record_type());
+            Ok(())
+        });
+        self.damage = json.damage;
+        found
+    }
+
+    fn count(&mut self, record_type: &str) {
+        if !record_type.is_empty() {
+            *self.record_types.entry(record_type.to_owned()).or_default() += 1;
+        }
+    }
+
+    fn has_seen_enough(&self, opening: &str) -> bool {
+        let start = opening.trim_start();
+        let may_be_json = start.is_empty() || start.starts_with(['{', '[']);
+        !may_be_json || self.damage.whole_records >= ENOUGH_RECORDS
+    }
 }

@@ -4,50 +4,58 @@
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 
-use super::Reading;
+use super::reading::{LogFile, Reading};
 use crate::archive::Contents;
 use crate::archive::import::read_site;
-use crate::input::container::{self, Archive, Opened};
+use crate::input::container::{self, Archive, Member, Opened};
 use crate::input::discover::InputFile;
 use crate::layout::SiteFolders;
 use crate::model::Map;
 
+/// The sites in a ZIP by their folders, and the files of each by their names inside it.
+pub type ZippedSites = BTreeMap<String, Map<String, Member>>;
+
 pub fn read_folder(site: &InputFile, reading: &Reading) -> Contents {
-    let read = |name: &str| {
-        let path = site.path.join(name);
-        let metadata = path.metadata()?;
-        // Opening a pipe would wait for ever.
-        if !metadata.is_file() {
-            return Err(io::Error::other("not a regular file"));
-        }
-        whole(container::open(&path, metadata.len())?)
-    };
+    let read = |name: &str| file_in_folder(site, name);
     read_site(&site.name, &read, reading.redactor, &reading.writer)
 }
 
-/// `members` are the names and indexes of the files that are part of a site.
-pub fn read_zipped(
-    zip_name: &str,
-    zip: &Archive,
-    members: &[(String, usize)],
-    folders: &SiteFolders,
-    reading: &Reading,
-) -> Contents {
-    let mut sites = BTreeMap::<&str, Map<&str, usize>>::new();
-    for (name, index) in members {
-        let folder = folders.owner(name).unwrap_or_default();
-        sites
-            .entry(folder)
-            .or_default()
-            .insert(&name[folder.len()..], *index);
+fn file_in_folder(site: &InputFile, name: &str) -> io::Result<Vec<u8>> {
+    let path = site.path.join(name);
+    let metadata = path.metadata()?;
+    // Opening a pipe would wait for ever.
+    if !metadata.is_file() {
+        return Err(io::Error::other("not a regular file"));
     }
+    let opened = container::open(&path, metadata.len())?;
+    whole(opened)
+}
+
+/// Takes out the members that are part of a site, and leaves those that lie beside them.
+pub fn take_zipped(members: &mut Vec<Member>) -> ZippedSites {
+    let folders = SiteFolders::among(members.iter().map(|member| &*member.name));
+    let mut sites = ZippedSites::new();
+    for member in std::mem::take(members) {
+        let Some(folder) = folders.owner(&member.name) else {
+            members.push(member);
+            continue;
+        };
+        let inside = member.name[folder.len()..].to_owned();
+        let files = sites.entry(folder.to_owned()).or_default();
+        files.insert(inside, member);
+    }
+    sites
+}
+
+pub fn read_zipped(zip: &LogFile, archive: &Archive, sites: &ZippedSites) -> Contents {
+    let reading = zip.reading;
     let mut contents = Contents::default();
     for (folder, files) in sites {
-        let read = |name: &str| {
-            let index = files.get(name).ok_or(io::ErrorKind::NotFound)?;
-            zip.open(*index, whole)?
+        let read = |name: &str| match files.get(name) {
+            Some(member) => archive.open(member, whole),
+            None => Err(io::ErrorKind::NotFound.into()),
         };
-        let name = format!("{zip_name}/{folder}");
+        let name = format!("{}/{folder}", zip.name);
         let name = name.trim_end_matches('/');
         contents.absorb(read_site(name, &read, reading.redactor, &reading.writer));
     }
@@ -55,10 +63,7 @@ pub fn read_zipped(
 }
 
 fn whole(opened: Opened) -> io::Result<Vec<u8>> {
-    let Opened::Stream(mut stream) = opened else {
-        return Err(io::Error::other("a ZIP archive"));
-    };
     let mut bytes = Vec::new();
-    stream.reader.read_to_end(&mut bytes)?;
+    opened.into_stream()?.reader.read_to_end(&mut bytes)?;
     Ok(bytes)
 }

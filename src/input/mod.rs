@@ -3,30 +3,28 @@
 pub mod container;
 pub mod discover;
 pub mod json;
-mod repair;
 pub mod results;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
+
+const LARGEST_TEXT: u64 = 256 << 20;
 
 /// Reads a small file whole: the config, notes or results. A byte order mark selects UTF-16.
 pub fn read_text(path: &Path) -> Result<String> {
-    const LARGEST: u64 = 256 << 20;
-    let failed = || format!("cannot read {}", path.display());
-    let metadata = path.metadata().with_context(failed)?;
-    ensure!(
-        metadata.is_file(),
-        "{} is not a regular file",
-        path.display()
-    );
-    ensure!(
-        metadata.len() <= LARGEST,
-        "{} is larger than the limit of 256 MiB",
-        path.display()
-    );
-    Ok(encoding_rs::UTF_8
-        .decode(&std::fs::read(path).with_context(failed)?)
-        .0
-        .into_owned())
+    let name = path.display();
+    let metadata = path
+        .metadata()
+        .with_context(|| format!("cannot read {name}"))?;
+    if !metadata.is_file() {
+        bail!("{name} is not a regular file");
+    }
+    if metadata.len() > LARGEST_TEXT {
+        bail!("{name} is larger than the limit of 256 MiB");
+    }
+
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
+    let (text, _encoding, _had_errors) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(text.into_owned())
 }

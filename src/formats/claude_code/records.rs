@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::formats::fields::{Num, Obj, Raw, Str};
 use crate::formats::messages::Content;
+use crate::model::Reported;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -92,8 +93,20 @@ pub struct TaskInput<'a> {
 }
 
 impl Usage {
+    pub fn reported(&self) -> Reported {
+        let reported = Reported {
+            input: self.input_tokens.count(),
+            cache_read: self.cache_read_input_tokens.count(),
+            cache_write: self.cache_creation_input_tokens.count(),
+            cache_write_1h: self.cache_creation.ephemeral_1h_input_tokens.count(),
+            output: self.output_tokens.count(),
+            ..Reported::default()
+        };
+        reported.with_cache_added()
+    }
+
     /// The size of the prompt, with its cached part.
-    pub fn whole_input(&self) -> u64 {
+    pub fn prompt_size(&self) -> u64 {
         let parts = [
             self.input_tokens,
             self.cache_read_input_tokens,

@@ -1,25 +1,44 @@
-//! `codex exec --json`: items and each turn's running total, with no times, model, prompt or turn id.
+//! `codex exec --json`: items and each turn's running total, with no times, model, prompt or turn
+//! id.
 
 use serde::Deserialize;
 
 use super::item::Item;
-use super::{Error, Thread, Usage};
-use crate::formats::Format;
-use crate::formats::fields::{Obj, Str, parse};
-use crate::formats::recorder::Recorder;
+use super::records::{Error, Usage};
+use super::thread::{Thread, TurnEnd};
+use crate::formats::fields::{Obj, Str, first_non_empty, parse_or_default};
+use crate::formats::format::RecordsFormat;
+use crate::formats::recorder::{Recorder, SpanRef};
+use crate::formats::shape::Shape;
+use crate::hash::hash;
 use crate::input::json::Json;
-use crate::model::{WarningKind, hash};
+use crate::model::WarningKind;
 
-pub const FORMAT: Format = Format {
+const NO_TIME: u64 = 0;
+
+pub const EXEC: RecordsFormat = RecordsFormat {
     name: "Codex exec",
-    recognise: |shape| {
-        matches!(
-            shape.text("type"),
-            "thread.started" | "turn.started" | "turn.completed" | "item.completed"
-        )
-    },
+    recognise,
     read,
 };
+
+fn recognise(shape: &Shape) -> bool {
+    matches!(
+        shape.text("type"),
+        "thread.started" | "turn.started" | "turn.completed" | "item.completed"
+    )
+}
+
+fn read(json: &mut Json, recorder: &mut Recorder) {
+    let mut reader = Reader::default();
+    json.records(|record| {
+        let text = record.raw()?;
+        let line: Line = serde_json::from_str(text)?;
+        reader.line(&line, text, recorder);
+        Ok(())
+    });
+    reader.record_turn(recorder);
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -37,86 +56,74 @@ struct Line<'a> {
 #[derive(Default)]
 struct Reader {
     thread_id: String,
-    lines: Vec<String>,
-    identity: u64,
+    held_lines: Vec<String>,
+    content_hash: u64,
 }
 
-fn read(json: &mut Json, recorder: &mut Recorder) {
-    let mut reader = Reader::default();
-    json.records(|record| {
-        let text = record.raw()?;
-        let line: Line = serde_json::from_str(text)?;
-        if line.kind.0 == "thread.started" {
-            reader.turn(recorder);
-            reader.thread_id = line.thread_id.to_string();
-            return Ok(());
+impl Reader {
+    fn line(&mut self, line: &Line, text: &str, recorder: &mut Recorder) {
+        if line.kind == "thread.started" {
+            self.record_turn(recorder);
+            self.thread_id = line.thread_id.to_string();
+            return;
         }
-        reader.identity = hash((
-            reader.identity,
+        self.content_hash = hash((
+            self.content_hash,
             &line.kind,
             &line.item.id,
             &line.message,
             line.usage.reported(),
         ));
-        reader.lines.push(text.to_owned());
-        if matches!(&*line.kind, "turn.completed" | "turn.failed") {
-            reader.turn(recorder);
+        self.held_lines.push(text.to_owned());
+        if line.kind == "turn.completed" || line.kind == "turn.failed" {
+            self.record_turn(recorder);
         }
-        Ok(())
-    });
-    reader.turn(recorder);
-}
+    }
 
-impl Reader {
-    fn turn(&mut self, recorder: &mut Recorder) {
-        if self.lines.is_empty() {
+    fn record_turn(&mut self, recorder: &mut Recorder) {
+        if self.held_lines.is_empty() {
             return;
         }
-        let id = format!(
-            "{:016x}",
-            hash((&self.thread_id, std::mem::take(&mut self.identity)))
-        );
-        let mut thread = Thread::new(
-            if self.thread_id.is_empty() {
-                &id
-            } else {
-                &self.thread_id
-            },
-            recorder,
-        );
-        let head = recorder.head(thread.root);
-        (head.is_cumulative, head.edition) = (true, Some(0));
-        let turn = thread.start_turn(&id, 0, recorder);
-        for text in self.lines.drain(..) {
-            let mut line: Line = parse(&text);
+        let content_hash = std::mem::take(&mut self.content_hash);
+        let id = format!("{:016x}", hash((&self.thread_id, content_hash)));
+        let mut thread = Thread::new(first_non_empty([&self.thread_id, &id]), recorder);
+        recorder.thread(thread.root).mark_cumulative();
+        // A rollout of the same thread says more, and replaces this.
+        recorder.thread(thread.root).set_edition(0);
+
+        let turn = thread.start_turn(&id, NO_TIME, recorder);
+        let mut has_usage = false;
+        for text in self.held_lines.drain(..) {
+            let mut line: Line = parse_or_default(&text);
             line.item.fields.id = Str(format!("{id}-{}", line.item.id).into());
-            let is_tool = line.item.tool_name().is_some();
-            // With no usage between them, a tool call is the only sign that one answer is over.
-            if let Some(reply) = thread.response.take_if(|_| is_tool) {
-                recorder.close(reply, 0);
-            }
-            match &*line.kind {
-                "item.started" => thread.item(&line.item, 0, None, recorder),
-                "item.completed" => thread.item(&line.item, 0, Some(0), recorder),
-                "error" => thread.failed_request(
-                    &Error {
-                        message: line.message,
-                        ..Error::default()
-                    },
-                    0,
-                    recorder,
-                ),
-                "turn.completed" => {
-                    recorder[turn].call_mut().reported = line.usage.reported();
-                    thread.end_turn(None, false, 0, recorder);
-                }
-                "turn.failed" => thread.end_turn(Some(&line.error), false, 0, recorder),
-                "turn.started" | "item.updated" => {}
-                other => recorder.warn(turn, WarningKind::UnknownRecord, other),
-            }
+            has_usage |= line.kind == "turn.completed";
+            record_line(line, &mut thread, turn, recorder);
         }
-        if recorder[turn].call.is_none() {
-            recorder.warn(turn, WarningKind::PartialUsage, "");
+        if !has_usage {
+            recorder.thread(turn).warn(WarningKind::PartialUsage, "");
         }
+    }
+}
+
+fn record_line(line: Line, thread: &mut Thread, turn: SpanRef, recorder: &mut Recorder) {
+    // With no usage between them, a tool call is the only sign that one answer is over.
+    if line.item.tool_name().is_some()
+        && let Some(reply) = thread.response.take()
+    {
+        recorder.span(reply).mark_finished();
+    }
+    match &*line.kind {
+        "item.started" => thread.item_started(&line.item, NO_TIME, recorder),
+        "item.completed" => thread.item_completed(&line.item, NO_TIME, NO_TIME, recorder),
+        "error" => thread.failed_request(&Error::with_message(line.message), NO_TIME, recorder),
+        "turn.completed" => {
+            recorder.call(turn).set_usage(line.usage.reported());
+            thread.end_turn(TurnEnd::Completed, NO_TIME, recorder);
+        }
+        "turn.failed" => thread.end_turn(TurnEnd::Failed(&line.error), NO_TIME, recorder),
+        "turn.started" | "item.updated" => {}
+        other => recorder
+            .thread(turn)
+            .warn(WarningKind::UnknownRecord, other),
     }
 }

@@ -1,8 +1,10 @@
 //! The fields that are read from each line of a DeepSeek Harness log.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 
-use crate::formats::fields::{List, Num, Obj, Raw, Str};
+use crate::formats::fields::{List, Num, Obj, Raw, Str, first_non_empty};
 use crate::formats::messages::Content;
 use crate::model::Reported;
 
@@ -143,6 +145,24 @@ pub struct Error<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Delegation<'a> {
     pub description: Str<'a>,
+}
+
+impl Line<'_> {
+    /// The type of an event, as newer formats spell it.
+    pub fn event(&self) -> Cow<'_, str> {
+        if self.kind.contains("compact/") {
+            return self.kind.replace("compact/", "compaction/").into();
+        }
+        Cow::Borrowed(&self.kind)
+    }
+}
+
+impl Data<'_> {
+    /// The id of the tool call that an event is about.
+    pub fn tool_call_id(&self) -> &str {
+        let in_message = &self.message.source.call_id;
+        first_non_empty([&self.sub_call_id, &self.call_id, in_message])
+    }
 }
 
 impl Usage {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::formats::fields::{List, Num, Obj, Raw, Str, parse};
+use crate::formats::fields::{List, Num, Obj, Raw, Str};
 use crate::formats::messages::{Content, Message};
 use crate::input::results::verdict;
 use crate::model::{Map, Reported};
@@ -127,8 +127,8 @@ impl Usage {
             ..Reported::default()
         };
         // Until early 2026, some providers' input included the cache. The total tells.
-        let includes_cache =
-            self.total_tokens.whole() == Some(reported.input.or_zero() + reported.output.or_zero());
+        let sum = reported.input.or_zero() + reported.output.or_zero();
+        let includes_cache = self.total_tokens.whole() == Some(sum);
         if includes_cache {
             reported
         } else {
@@ -140,12 +140,9 @@ impl Usage {
 impl Score<'_> {
     /// A letter, a number, a boolean, or the first of an object's values. NaN and lists give none.
     pub fn number(&self) -> Option<f64> {
-        let named: BTreeMap<String, Raw> = parse(self.value.json());
-        let value = named
-            .get("value")
-            .or(named.values().next())
-            .unwrap_or(&self.value)
-            .text();
+        let named: BTreeMap<String, Raw> = self.value.parse();
+        let inner = named.get("value").or(named.values().next());
+        let value = inner.unwrap_or(&self.value).text();
         match &*value {
             "P" => Some(0.5),
             "N" => Some(0.0),

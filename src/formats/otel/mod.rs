@@ -1,47 +1,26 @@
-//! OpenTelemetry spans in every wrapping: OTLP as JSON and protobuf, Jaeger, the Python console exporter, and the flat
-//! format for hand-written tracers.
+//! OpenTelemetry spans in every wrapping: OTLP as JSON and protobuf, Jaeger, the Python console
+//! exporter, and the flat format for hand-written tracers.
 //!
-//! `document` and `protobuf` cut a file into spans, `batches` spreads those over the cores, `span` decodes one, and
-//! `dialects` and `conversation` read what its attributes mean.
+//! `document` and `protobuf` cut a file into spans, and `batches` spreads those over the cores.
+//! `span` records one, from the `facts` that its attributes hold in any of the `dialects`.
 
 mod attributes;
+mod batch;
 mod batches;
+mod call;
 mod conversation;
 mod dialects;
 mod document;
+mod envelope;
+mod facts;
+mod ids;
+mod kinds;
+mod outcome;
 mod protobuf;
+mod raw_span;
 mod span;
+mod spelled_out;
+mod workers;
 
-pub use protobuf::{is_protobuf, read_protobuf};
-
-use super::Format;
-
-pub const OTLP: Format = Format {
-    name: "OTLP",
-    recognise: |shape| {
-        let is_from_tempo = shape.has("batches") && shape.mentions("spanId");
-        shape.has("resourceSpans") || shape.has("resource_spans") || is_from_tempo
-    },
-    read: document::read,
-};
-
-pub const JAEGER: Format = Format {
-    name: "Jaeger",
-    recognise: |shape| (shape.has("data") || shape.has("spans")) && shape.mentions("spanID"),
-    read: document::read,
-};
-
-pub const FLAT: Format = Format {
-    name: "Flat spans",
-    recognise: |shape| {
-        shape.has("spans")
-            && (shape.has("trace_id") || shape.mentions("span_id") || shape.mentions("spanId"))
-    },
-    read: document::read,
-};
-
-pub const CONSOLE: Format = Format {
-    name: "OpenTelemetry console",
-    recognise: |shape| shape.has("context") && shape.has("start_time"),
-    read: document::read_spans,
-};
+pub use document::{CONSOLE, FLAT, JAEGER, OTLP};
+pub use protobuf::PROTOBUF;

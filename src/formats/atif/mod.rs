@@ -1,0 +1,8 @@
+//! ATIF, the agent trajectory format that Harbor writes: steps with one timestamp each and no
+//! durations.
+
+mod records;
+mod step;
+mod trajectory;
+
+pub use trajectory::TRAJECTORY;

@@ -1,0 +1,58 @@
+//! What an entry in the table of formats is: a name, a test, and a reader.
+//!
+//! Compression is taken off before any of them is asked, and the members of a ZIP archive that no
+//! format claims are read as files of their own.
+
+use std::io::Read;
+use std::path::Path;
+
+use super::members::Members;
+use super::recorder::Recorder;
+use super::shape::Shape;
+use crate::archive::Contents;
+use crate::input::json::{Damage, Json};
+
+/// A format, by what its reader is given.
+pub enum Format {
+    Records(RecordsFormat),
+    Bytes(BytesFormat),
+    Archive(ArchiveFormat),
+    File(FileFormat),
+}
+
+/// JSON in any layout.
+pub struct RecordsFormat {
+    pub name: &'static str,
+    /// Is asked after each top-level key of the file's first records.
+    pub recognise: fn(&Shape) -> bool,
+    pub read: fn(&mut Json, &mut Recorder),
+}
+
+/// A binary format that can be read from start to end.
+pub struct BytesFormat {
+    pub name: &'static str,
+    /// Is given the first few hundred bytes.
+    pub recognise: fn(&[u8]) -> bool,
+    pub read: fn(&mut dyn Read, &mut Recorder) -> Damage,
+    /// What the positions in its damage count, since it has no lines.
+    pub unit: &'static str,
+}
+
+/// A ZIP archive whose members make sense only together.
+pub struct ArchiveFormat {
+    /// How its files are named. One that is so named but is no archive is broken.
+    pub ending: &'static str,
+    /// What the message about such a file calls it, with its article.
+    pub description: &'static str,
+    pub recognise: fn(&Members) -> bool,
+    pub read: fn(&Members) -> Contents,
+}
+
+/// A format whose library opens files itself, such as a database.
+pub struct FileFormat {
+    pub name: &'static str,
+    /// Is given the first few hundred bytes.
+    pub recognise: fn(&[u8]) -> bool,
+    /// Is given the user's own file, which it must not change, or a copy of one that was packed.
+    pub read: fn(&Path, &mut Recorder) -> anyhow::Result<()>,
+}

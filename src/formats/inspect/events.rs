@@ -1,0 +1,193 @@
+//! A sample's events as spans: solvers and scorers, model calls and tool calls.
+
+use std::collections::VecDeque;
+
+use super::records::{Error, Event, Sample};
+use crate::formats::fields::{Num, Obj, first_non_empty};
+use crate::formats::recorder::{Model, Piece, Recorder, SpanRef};
+use crate::model::{Kind, Map, Role};
+
+const MOST_RETRIES: u32 = 1000;
+
+pub fn record_events(sample: &Sample, root: SpanRef, recorder: &mut Recorder) {
+    let mut pool = Vec::new();
+    for message in sample.events_data.messages.iter() {
+        pool.push(sample.pieces(message, Role::User).collect());
+    }
+    let mut transcript = Transcript {
+        sample,
+        root,
+        spans: Map::default(),
+        waiting_tools: VecDeque::new(),
+        pool,
+    };
+    for (index, event) in sample.events.iter().enumerate() {
+        transcript.event(event, index, recorder);
+    }
+}
+
+struct Transcript<'s> {
+    sample: &'s Sample<'s>,
+    root: SpanRef,
+    spans: Map<&'s str, SpanRef>,
+    /// A tool has both a span and an event. These spans wait for theirs.
+    waiting_tools: VecDeque<WaitingTool<'s>>,
+    /// The pieces of each message that `input_refs` point to.
+    pool: Vec<Vec<Piece<'s>>>,
+}
+
+struct WaitingTool<'s> {
+    name: &'s str,
+    span: SpanRef,
+}
+
+impl<'s> Transcript<'s> {
+    fn event(&mut self, event: &'s Event, index: usize, recorder: &mut Recorder) {
+        match &*event.event {
+            "span_begin" => self.begin_span(event, recorder),
+            "span_end" => {
+                if let Some(&span) = self.spans.get(event.id.as_str()) {
+                    recorder.span(span).close(event.timestamp.time());
+                }
+            }
+            "tool" => self.tool_call(event, recorder),
+            "model" => {
+                let made_up = format!("event-{index}");
+                self.model_call(event, first_non_empty([&event.uuid, &made_up]), recorder);
+            }
+            "score" => self.score(event, recorder),
+            _ => {}
+        }
+    }
+
+    fn span_or_root(&self, id: &str) -> SpanRef {
+        self.spans.get(id).copied().unwrap_or(self.root)
+    }
+
+    fn begin_span(&mut self, event: &'s Event, recorder: &mut Recorder) {
+        let parent = self.span_or_root(&event.parent_id);
+        let kind = match &*event.kind {
+            "tool" => Kind::Tool,
+            "agent" | "handoff" => Kind::Agent,
+            _ => Kind::Group,
+        };
+        let span = recorder.open(parent, kind, &event.id, &event.name, event.timestamp.time());
+        if recorder.span(parent).is_aside() || event.kind.starts_with("scorer") {
+            recorder.span(span).mark_aside();
+        }
+        self.spans.insert(&event.id, span);
+        if kind == Kind::Tool {
+            let name = &event.name;
+            self.waiting_tools.push_back(WaitingTool { name, span });
+        }
+    }
+
+    fn tool_call(&mut self, event: &Event, recorder: &mut Recorder) {
+        let tool = match self.take_waiting_tool(&event.function) {
+            Some(span) => span,
+            None => {
+                let parent = self.span_or_root(&event.span_id);
+                let start = event.timestamp.time();
+                recorder.open(parent, Kind::Tool, &event.id, &event.function, start)
+            }
+        };
+        let arguments = self.sample.with_attachments(event.arguments.json().into());
+        let result = self.sample.with_attachments(event.result.text());
+        let error: Obj<Error> = event.error.parse();
+
+        let mut span = recorder.span(tool);
+        span.add_arguments(&arguments);
+        span.add_result(first_non_empty([&result, &error.message]));
+        span.close(event.completed.time());
+        if error.is_present {
+            let code = match &*error.kind {
+                "unknown" => "",
+                known => known,
+            };
+            span.fail(code, &error.message);
+        }
+    }
+
+    fn take_waiting_tool(&mut self, name: &str) -> Option<SpanRef> {
+        let waiting = &mut self.waiting_tools;
+        let index = waiting.iter().position(|tool| tool.name == name)?;
+        Some(waiting.remove(index)?.span)
+    }
+
+    fn score(&self, event: &Event, recorder: &mut Recorder) {
+        let score = &event.score;
+        let explanation = self
+            .sample
+            .with_attachments(score.explanation.as_str().into());
+        let text = format!("{}\n\n{explanation}", score.value.text());
+        let scorer = self.span_or_root(&event.span_id);
+        recorder.span(scorer).add_text(Role::Result, &text);
+    }
+
+    fn model_call(&self, event: &Event, id: &str, recorder: &mut Recorder) {
+        // A retried request has no event, only a count on the one that followed it.
+        for retry in 1..=event.retries.ordinal().min(MOST_RETRIES) {
+            let failed = self.open_call(event, &format!("{id}-retry-{retry}"), recorder);
+            let mut span = recorder.span(failed);
+            span.fail("", "");
+            span.close_untimed();
+        }
+
+        let call = self.open_call(event, id, recorder);
+        record_outcome(event, call, recorder);
+        let mut span = recorder.span(call);
+        if !event.completed.is_empty() || span.has_failed() {
+            span.close(event.completed.time());
+        }
+        span.add_history(&self.history(event));
+        if let Some(choice) = event.output.choices.first() {
+            for piece in self.sample.pieces(&choice.message, Role::Assistant) {
+                span.add_answer(&piece);
+            }
+        }
+    }
+
+    fn open_call(&self, event: &Event, id: &str, recorder: &mut Recorder) -> SpanRef {
+        let parent = self.span_or_root(&event.span_id);
+        let model = Model::named(&event.model);
+        let call = recorder.model_call(parent, id, model, event.timestamp.time());
+        if recorder.span(parent).is_aside() || event.origin == "scorer" {
+            recorder.span(call).mark_aside();
+        }
+        call
+    }
+
+    /// The messages that a call was sent: ranges of the pool, then its own.
+    fn history<'h>(&'h self, event: &'h Event) -> Vec<Piece<'h>> {
+        let mut history = Vec::new();
+        for range in event.input_refs.iter() {
+            let messages = self.pool.get(bound(range, 0)..bound(range, 1));
+            for pieces in messages.unwrap_or_default() {
+                history.extend(pieces.iter().map(Piece::borrowed));
+            }
+        }
+        for message in event.input.iter() {
+            history.extend(self.sample.pieces(message, Role::User));
+        }
+        history
+    }
+}
+
+fn bound(range: &[Num], side: usize) -> usize {
+    range.get(side).map_or(0, |bound| bound.ordinal() as usize)
+}
+
+fn record_outcome(event: &Event, call: SpanRef, recorder: &mut Recorder) {
+    if event.cache == "read" {
+        recorder.call(call).turn_into_cached_answer();
+    } else if event.error.is_present() {
+        recorder.span(call).fail_with_text("", &event.error.text());
+    } else {
+        let mut call = recorder.call(call);
+        call.answered_by(&event.output.model);
+        call.set_usage(event.output.usage.reported());
+        if let Some(choice) = event.output.choices.first() {
+            call.set_finish_reason(&choice.stop_reason);
+        }
+    }
+}

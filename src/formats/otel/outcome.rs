@@ -1,0 +1,68 @@
+//! How a span ended, and what it says of its run's task and verdict.
+
+use super::attributes::Attributes;
+use super::dialects::Fact;
+use super::facts::Facts;
+use super::raw_span::RawSpan;
+use crate::formats::fields::{Num, first_non_empty};
+use crate::formats::recorder::{Recorder, SpanRef, Verdict};
+use crate::input::results::verdict;
+
+pub fn record_failure(at: SpanRef, raw: &RawSpan, facts: &Facts, recorder: &mut Recorder) {
+    let mut span = recorder.span(at);
+    let status = first_non_empty([&raw.status.code, facts.get(Fact::StatusCode)]);
+    if is_error(status) || facts.get(Fact::ErrorTag) == "true" {
+        let code = first_non_empty([
+            facts.get(Fact::ErrorType),
+            raw.event_attribute("exception", "exception.type"),
+        ]);
+        let message = first_non_empty([
+            &raw.status.message,
+            raw.event_attribute("exception", "exception.message"),
+            facts.get(Fact::StatusMessage),
+        ]);
+        span.fail_with_text(code, message);
+    }
+    if let Some(code) = facts.number(Fact::ExitCode).exit_code() {
+        span.exit(code);
+    }
+}
+
+/// `2`, `ERROR` or `STATUS_CODE_ERROR`.
+fn is_error(status: &str) -> bool {
+    let ending = status.as_bytes().last_chunk::<5>();
+    status == "2" || ending.is_some_and(|ending| ending.eq_ignore_ascii_case(b"error"))
+}
+
+/// From the attributes that the config names, or from an evaluation event.
+pub fn record_verdict(at: SpanRef, raw: &RawSpan, resource: &Attributes, recorder: &mut Recorder) {
+    let keys = recorder.verdicts();
+    let task = own_or_inherited(&keys.task, raw, resource);
+    let passed = first_non_empty([
+        own_or_inherited(&keys.passed, raw, resource),
+        evaluated("gen_ai.evaluation.score.label", raw),
+    ]);
+    let score = first_non_empty([
+        own_or_inherited(&keys.score, raw, resource),
+        evaluated("gen_ai.evaluation.score.value", raw),
+    ]);
+    if task.is_empty() && passed.is_empty() && score.is_empty() {
+        return;
+    }
+    let is_from_root = recorder.span(at).is_root();
+    recorder.thread(at).add_verdict(&Verdict {
+        task,
+        passed: verdict(passed),
+        score: Num::parse(score).float(),
+        is_from_root,
+    });
+}
+
+fn own_or_inherited<'s>(key: &str, raw: &'s RawSpan, resource: &'s Attributes) -> &'s str {
+    first_non_empty([raw.attributes.get(key), resource.get(key)])
+}
+
+fn evaluated<'s>(key: &str, raw: &'s RawSpan) -> &'s str {
+    let in_event = raw.event_attribute("gen_ai.evaluation.result", key);
+    first_non_empty([in_event, raw.attributes.get(key)])
+}

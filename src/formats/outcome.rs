@@ -1,0 +1,64 @@
+//! What comes of a file in a known format: its fragments, and notices of what was wrong with it.
+
+use super::reading::LogFile;
+use super::recorder::Recorder;
+use crate::archive::Contents;
+use crate::input::json::{Damage, Json};
+use crate::model::Notices;
+use crate::model::units::plural;
+
+/// Runs a reader of JSON records.
+pub fn of_records(
+    file: &LogFile,
+    format: &'static str,
+    json: &mut Json,
+    read: impl Fn(&mut Json, &mut Recorder),
+) -> Contents {
+    let mut recorder = Recorder::new(file, format);
+    read(json, &mut recorder);
+    conclude(file, recorder, &json.damage, "line")
+}
+
+/// `unit` is what the positions in `damage` count.
+pub fn conclude(file: &LogFile, mut recorder: Recorder, damage: &Damage, unit: &str) -> Contents {
+    recorder.note_damage(damage);
+    let mut contents = recorder.finish();
+
+    let notices = &mut contents.notices;
+    report_bad_records(file, damage, unit, notices);
+    report_whole_file(file, damage, unit, notices);
+    if contents.fragments.is_empty() && notices.problems.is_empty() {
+        notices.skipped.push(file.notice("a log with no activity"));
+    }
+    contents
+}
+
+fn report_bad_records(file: &LogFile, damage: &Damage, unit: &str, notices: &mut Notices) {
+    let Some((position, flaw)) = &damage.first_bad else {
+        return;
+    };
+    let mut message = format!("{unit} {position}: {flaw}");
+    if damage.bad_records > 1 {
+        let more = plural(damage.bad_records - 1, "more bad record");
+        message = format!("{message} (and {more})");
+    }
+    notices.problems.push(file.notice(&message));
+}
+
+/// Only the gravest fault is named, since it often causes the others.
+fn report_whole_file(file: &LogFile, damage: &Damage, unit: &str, notices: &mut Notices) {
+    if let Some(cause) = &damage.refusal {
+        notices.problems.push(file.notice(cause));
+    } else if let Some(position) = damage.torn_at {
+        let message = format!("{unit} {position}: the file is cut off in the middle of a record");
+        // A log that is still being written ends like this. A document that does has lost data.
+        if damage.whole_records > 0 {
+            notices.cautions.push(file.notice(&message));
+        } else {
+            notices.problems.push(file.notice(&message));
+        }
+    } else if damage.has_invalid_text {
+        let notice = file.notice("has bytes that are not UTF-8, shown as �");
+        notices.cautions.push(notice);
+    }
+}

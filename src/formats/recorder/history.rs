@@ -1,0 +1,87 @@
+//! For logs that repeat the whole conversation with every model call. Each message is stored once
+//! for its thread, and referred to after that.
+
+use super::piece::Piece;
+use super::span::SpanHandle;
+use super::texts::MessageKey;
+use crate::hash::hash;
+use crate::model::{PartRef, Role};
+
+impl SpanHandle<'_, '_> {
+    /// The messages that a model call was sent. Those since the last answer are its own input.
+    pub fn add_history(&mut self, pieces: &[Piece]) {
+        if pieces.is_empty() {
+            return;
+        }
+        if let Some(asked) = pieces.iter().find(|piece| piece.role == Role::User) {
+            self.note_prompt(&asked.text);
+        }
+
+        let last_answer = pieces.iter().rposition(is_from_model);
+        let (old, new) = pieces.split_at(last_answer.map_or(0, |index| index + 1));
+        let mut parts = Vec::with_capacity(pieces.len());
+        if self.texts.writer.is_some() {
+            for piece in old {
+                parts.extend(self.old_message(piece));
+            }
+        }
+        for piece in new {
+            parts.extend(self.new_message(piece));
+        }
+
+        if let Some(writer) = &mut self.texts.writer {
+            let links = writer.history(self.at.slot(), &parts);
+            self.append(Role::History, &new.len().to_string(), &links);
+        }
+    }
+
+    /// A piece of the model's answer, which later calls will repeat as history.
+    pub fn add_answer(&mut self, piece: &Piece) {
+        self.add_piece(piece);
+        if let Some(part) = self.last_part()
+            && !piece.text.trim().is_empty()
+        {
+            let key = self.message_key(piece);
+            self.texts.stored_messages.insert(key, part);
+        }
+    }
+
+    fn old_message(&mut self, piece: &Piece) -> Option<PartRef> {
+        let key = self.message_key(piece);
+        if let Some(&stored) = self.texts.stored_messages.get(&key) {
+            return Some(stored);
+        }
+        let text = self.texts.hide(piece.role, &piece.text);
+        self.store_message(key, piece, &text)
+    }
+
+    /// A new message is measured as this call's input, even if the same words were sent before.
+    fn new_message(&mut self, piece: &Piece) -> Option<PartRef> {
+        let hidden = self.texts.hide_uncounted(piece.role, &piece.text);
+        self.span_mut().input.add(hidden.text.len(), &hidden.text);
+
+        let key = self.message_key(piece);
+        if let Some(&stored) = self.texts.stored_messages.get(&key) {
+            return Some(stored);
+        }
+        self.texts.secrets += hidden.secrets;
+        self.store_message(key, piece, &hidden.text)
+    }
+
+    fn store_message(&mut self, key: MessageKey, piece: &Piece, text: &str) -> Option<PartRef> {
+        let part = self.write(piece.role, &piece.label, text, None)?;
+        self.texts.stored_messages.insert(key, part);
+        Some(part)
+    }
+
+    fn message_key(&self, piece: &Piece) -> MessageKey {
+        MessageKey(hash((self.at.slot(), piece)))
+    }
+}
+
+fn is_from_model(piece: &Piece) -> bool {
+    matches!(
+        piece.role,
+        Role::Assistant | Role::Reasoning | Role::ToolCall
+    )
+}

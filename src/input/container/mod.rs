@@ -1,0 +1,9 @@
+//! Opens a file by its first bytes: plain, zstd, gzip or ZIP, and these inside each other.
+
+mod allowance;
+mod layers;
+mod shared_file;
+mod stream;
+
+pub use layers::{Archive, Member, Opened, open, open_bytes};
+pub use stream::{OnDisk, Stream};
