@@ -1,15 +1,17 @@
-//! tracesite turns a folder of agent traces into a static site. Data flows one way, through these stages:
+//! tracesite turns a folder of agent traces into a static site, through these stages:
 //!
 //! | Stage | Takes | Gives |
 //! |---|---|---|
 //! | [`input`] | paths | streams of JSON records |
-//! | [`formats`] | records | fragments; their text goes through [`redact`] into chunks |
+//! | [`formats`] | records | fragments and their text, by way of [`redact`] |
+//! | [`archive`] | those, or a built site | the same, stored in the site |
 //! | [`assembly`] | fragments | the spans of each run |
 //! | [`analysis`] | spans | trees, totals, findings, diffs, suspects, comparisons |
 //! | [`payload`] and [`templates`] | those | pages and their data |
 //! | [`output`] | pages | the site, the exports and the cache |
 //!
-//! [`model`] has the types that pass between them. [`pipeline`] runs the stages, and [`commands`] runs that.
+//! [`model`] has the types that pass between them. [`pipeline`] runs the stages, and [`commands`]
+//! runs that.
 //!
 //! The library exists for the binary, its tests and its fuzzers, and is not a stable interface.
 

@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
-use crate::model::hash;
+use crate::hash::hash;
 use crate::payload::Embedded;
 
 pub const PAGE_MARK: &str = r#"<!DOCTYPE html><html lang="en" data-generator="tracesite">"#;

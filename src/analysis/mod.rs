@@ -1,9 +1,11 @@
-//! The shared analysis. Everything here is a pure function of spans, and knows no files or pages.
+//! The shared analysis. Everything here is a function of spans and their text, and knows no files
+//! or pages.
 //!
 //! - [`analyse`] finishes one run, with `tree`, `timing`, `usage`, `calls` and `prices`.
-//! - `summary`, `findings`, `retries` and `blame` describe it.
+//! - `summary`, `breakdown`, `findings`, `retries` and `blame` describe it.
 //! - `diff`, `drivers` and `suspects` set it beside other runs.
-//! - `tasks`, `comparison` and `rollups` work on the summaries of a whole batch.
+//! - `tasks`, `pairs` and `rollups` work on the summaries of a whole batch, and `changes`,
+//!   `cost_change` and `comparison` hold it against its baseline. `report` gathers it all.
 
 pub mod align;
 pub mod blame;

@@ -36,11 +36,18 @@ pub fn write(content: &str, write: WriteChunk) -> ChunkName {
 
 /// The script that hands this content to a page, under this name.
 pub fn script(name: &str, content: &str) -> String {
+    let mut script = format!("{MARK}{name}\",");
+    append_packed(content, &mut script);
+    script + ")\n"
+}
+
+/// Appends a JSON string that holds the content as zlib in base64.
+pub fn append_packed(content: &str, out: &mut String) {
     let packed = COMPRESSOR.with_borrow_mut(|compressor| compress(compressor, content));
-    let mut script = String::with_capacity(packed.len() / 3 * 4 + 64);
-    script.extend([MARK, name, "\",\""]);
-    Simd::standard(general_purpose::PAD).encode_string(packed, &mut script);
-    script + "\")\n"
+    out.reserve(packed.len() / 3 * 4 + 16);
+    out.push('"');
+    Simd::standard(general_purpose::PAD).encode_string(packed, out);
+    out.push('"');
 }
 
 fn compress(compressor: &mut Compressor, content: &str) -> Vec<u8> {

@@ -30,13 +30,11 @@ pub use totals::Totals;
 pub use usage::{Count, Counters, KnownCounters, Reported, Usage};
 pub use warning::{Warning, WarningKind, Warnings};
 
-pub use crate::hash::hash;
-
 pub type Map<K, V> = foldhash::HashMap<K, V>;
 pub type Set<T> = foldhash::HashSet<T>;
 
 /// A hash of any value, for this version of the program alone: cache keys, and telling whether
-/// something has changed. What is published uses [`hash`].
+/// something has changed. What is published uses [`crate::hash`].
 pub fn hash_value(value: &impl serde::Serialize) -> u64 {
     let bytes = postcard::to_stdvec(value).expect("hashed values have known lengths");
     xxhash_rust::xxh3::xxh3_64(&bytes)

@@ -16,7 +16,9 @@ impl Embedded {
     pub fn of(value: &impl Serialize) -> Self {
         let json = to_json(value);
         if json.len() > LONGEST_UNPACKED {
-            return Self(packed(&json));
+            let mut packed = String::new();
+            chunk::append_packed(&json, &mut packed);
+            return Self(packed);
         }
         // Every `<`, not just `</`: a `<!--<script>` would also keep the element from ending.
         Self(json.replace('<', "\\u003c"))
@@ -33,13 +35,6 @@ impl Stable for Embedded {
     fn write(&self, hasher: &mut Hasher) {
         self.0.write(hasher);
     }
-}
-
-/// A JSON string with the text as zlib in base64: the last argument in a chunk's script.
-fn packed(text: &str) -> String {
-    let script = chunk::script("", text);
-    let (_, argument) = script.split_once(',').expect("the name is empty");
-    argument.trim_end_matches([')', '\n']).to_owned()
 }
 
 pub fn to_json(value: &impl Serialize) -> String {

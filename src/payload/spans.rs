@@ -65,6 +65,7 @@ row! {
         tokens: Option<TokenRow>,
         /// With the cache.
         input_tokens: Option<u64>,
+        cached_tokens: Option<u64>,
         output_tokens: Option<u64>,
         /// Of this call alone.
         usd: Option<f64>,
@@ -127,6 +128,7 @@ fn call_row(call: &Call, owner: u32) -> CallRow<'_> {
         owner,
         tokens: call.usage().map(TokenRow::of),
         input_tokens: counters.input,
+        cached_tokens: counters.cache_read,
         output_tokens: counters.output,
         usd: call.cost().map(Money::usd),
         reasoning_tokens: call.reported.reasoning.get(),

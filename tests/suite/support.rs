@@ -187,14 +187,19 @@ pub fn decoded(name: &str, bytes: &[u8]) -> String {
     }
     let text = String::from_utf8_lossy(bytes);
     if name.starts_with("data/") || name.starts_with("related/") {
-        return format!("{text}{}", decode_chunk(&text));
+        let (_, packed) = text.split_once(",\"").unwrap();
+        return format!("{text}{}", unpack(packed));
+    }
+    // A long page has its data packed as a chunk is.
+    if let Some((_, packed)) = text.split_once(r#"application/json">""#) {
+        return format!("{text}{}", unpack(packed));
     }
     text.into_owned()
 }
 
-/// A chunk is a script whose second string is zlib in base64.
-fn decode_chunk(script: &str) -> String {
-    let encoded = script.split('"').nth(3).unwrap();
+/// Unpacks zlib in base64, up to the quote that ends it.
+fn unpack(string: &str) -> String {
+    let (encoded, _) = string.split_once('"').unwrap();
     let packed = BASE64_STANDARD.decode(encoded).unwrap();
     let mut text = String::new();
     let mut decoder = ZlibDecoder::new(packed.as_slice());

@@ -18,7 +18,7 @@ const COLUMNS = [
   plainColumn("Requested", "grow wider", (span) => span.call?.requested),
   plainColumn("Answered", "grow wide", (span) => span.call?.answered),
   tokenColumn("Input", "num", (span) => span.call?.input_tokens),
-  tokenColumn("Cached", "num wide", (span) => span.call?.tokens?.cache_read),
+  tokenColumn("Cached", "num wide", (span) => span.call?.cached_tokens),
   tokenColumn("Output", "num", (span) => span.call?.output_tokens),
   {
     title: "Cost",
