@@ -29,6 +29,9 @@ mod outcome;
 mod sites;
 mod unrecognised;
 
+#[cfg(test)]
+mod tests;
+
 pub use format::Format;
 pub use reading::Reading;
 

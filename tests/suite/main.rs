@@ -9,6 +9,7 @@ mod comparison;
 mod dsh;
 mod evals;
 mod findings;
+mod format_table;
 mod identity;
 mod incremental;
 mod otlp;
