@@ -126,8 +126,13 @@ export class CallRow {
   }
 
   /** @returns {number | null} */
-  get output_tokens() {
+  get cached_tokens() {
     return this.#cells[7] ?? null;
+  }
+
+  /** @returns {number | null} */
+  get output_tokens() {
+    return this.#cells[8] ?? null;
   }
 
   /**
@@ -135,12 +140,12 @@ export class CallRow {
    * @returns {number | null}
    */
   get usd() {
-    return this.#cells[8] ?? null;
+    return this.#cells[9] ?? null;
   }
 
   /** @returns {number | null} */
   get reasoning_tokens() {
-    return this.#cells[9] ?? null;
+    return this.#cells[10] ?? null;
   }
 
   /**
@@ -148,7 +153,7 @@ export class CallRow {
    * @returns {number | null}
    */
   get first_token() {
-    return this.#cells[10] ?? null;
+    return this.#cells[11] ?? null;
   }
 }
 

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use tracesite::analysis::align::{Key, WINDOW, align};
-use tracesite::model::hash;
+use tracesite::hash::hash;
 
 use crate::support::*;
 
