@@ -21,6 +21,7 @@ mod samples;
 mod script_modules;
 mod secrets;
 mod sites;
+mod stored_format;
 mod support;
 mod suspects;
 mod tree;

@@ -198,7 +198,7 @@ pub fn decoded(name: &str, bytes: &[u8]) -> String {
 }
 
 /// Unpacks zlib in base64, up to the quote that ends it.
-fn unpack(string: &str) -> String {
+pub fn unpack(string: &str) -> String {
     let (encoded, _) = string.split_once('"').unwrap();
     let packed = BASE64_STANDARD.decode(encoded).unwrap();
     let mut text = String::new();
