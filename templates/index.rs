@@ -8,7 +8,7 @@ use super::figures::sentence;
 use super::layout::{self, Page};
 use super::{batch_figures, comparison, rollups};
 use crate::analysis::report::Report;
-use crate::analysis::rollups::Rollups;
+use crate::analysis::rollups::{Rollups, RunFinding};
 use crate::analysis::summary::Summary;
 use crate::model::Notices;
 use crate::model::units::{self, plural};
@@ -136,7 +136,7 @@ fn findings(rollups: &Rollups) -> Markup {
             h2 { "Findings" }
             ul.findings {
                 @for (rule, found) in &rollups.findings {
-                    @let (run, finding) = found[0];
+                    @let RunFinding { run, finding } = found[0];
                     @let its_runs = format!("#at=runs&runs-q={}", rule.title().replace(' ', "+"));
                     li {
                         b { (rule.title()) }

@@ -32,7 +32,7 @@ pub struct Rollups<'a> {
     pub tools: Vec<BatchTally<'a>>,
     /// By error code.
     pub retries: Vec<BatchTally<'a>>,
-    pub findings: BTreeMap<Rule, Vec<(&'a Summary, &'a Finding)>>,
+    pub findings: BTreeMap<Rule, Vec<RunFinding<'a>>>,
 }
 
 #[derive(Default)]
@@ -40,6 +40,11 @@ pub struct FolderUse<'a> {
     pub path: &'a str,
     pub runs: usize,
     pub totals: Totals,
+}
+
+pub struct RunFinding<'a> {
+    pub run: &'a Summary,
+    pub finding: &'a Finding,
 }
 
 pub struct BatchTally<'a> {
@@ -175,18 +180,18 @@ fn tallies(
 }
 
 /// Each rule's runs: those that failed first, and then the costliest.
-fn findings(runs: &[Summary]) -> BTreeMap<Rule, Vec<(&Summary, &Finding)>> {
+fn findings(runs: &[Summary]) -> BTreeMap<Rule, Vec<RunFinding<'_>>> {
     let mut by_rule = BTreeMap::<Rule, Vec<_>>::new();
     for run in runs {
         for finding in &run.findings {
             by_rule
                 .entry(finding.rule)
                 .or_default()
-                .push((run, finding));
+                .push(RunFinding { run, finding });
         }
     }
     for found in by_rule.values_mut() {
-        found.sort_by_key(|(run, _)| (run.blame.is_none(), by_expense(&run.totals)));
+        found.sort_by_key(|RunFinding { run, .. }| (run.blame.is_none(), by_expense(&run.totals)));
     }
     by_rule
 }

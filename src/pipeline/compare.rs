@@ -11,10 +11,10 @@ use crate::analysis::drivers::{self, CostSplit};
 use crate::analysis::pairs::Pair;
 use crate::analysis::report::Suspects;
 use crate::analysis::summary::Summary;
-use crate::analysis::suspects::{self, PassingRuns, Suspect, Transcript};
+use crate::analysis::suspects::{self, PassingRuns, Transcript};
 use crate::analysis::tasks::Task;
 use crate::archive::Texts;
-use crate::model::{Run, RunKey, hash_value};
+use crate::model::{Run, hash_value};
 
 /// What a run did, with its text from the archive.
 pub fn transcript(run: &Run, context: Context) -> Result<Transcript> {
@@ -23,27 +23,29 @@ pub fn transcript(run: &Run, context: Context) -> Result<Transcript> {
 }
 
 pub fn suspects(tasks: &[Task], runs: &Runs) -> Result<Suspects> {
-    let of_each_task: Vec<Vec<_>> = tasks
+    let of_each_task: Vec<Suspects> = tasks
         .par_iter()
         .map(|task| suspects_of_task(task, runs))
         .collect::<Result<_>>()?;
     Ok(of_each_task.into_iter().flatten().collect())
 }
 
-fn suspects_of_task(task: &Task, runs: &Runs) -> Result<Vec<(RunKey, Vec<Suspect>)>> {
+fn suspects_of_task(task: &Task, runs: &Runs) -> Result<Suspects> {
     let passing = task.passing();
     if passing.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Suspects::default());
     }
     let cache = runs.context.cache;
     let passing_keys: Vec<u64> = passing.iter().map(|run| runs.cache_key(run)).collect();
     let job_key = |run: &Summary| hash_value(&("suspects", runs.cache_key(run), &passing_keys));
 
-    let mut found = Vec::new();
+    let mut found = Suspects::default();
     let mut unexplained = Vec::new();
     for run in task.failing() {
         match cache.recall(job_key(run)) {
-            Some(suspects) => found.push((run.key(), suspects)),
+            Some(suspects) => {
+                found.insert(run.key(), suspects);
+            }
             None => unexplained.push(run),
         }
     }
