@@ -1,5 +1,6 @@
 //! What a span says about a request to a model.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -23,7 +24,7 @@ pub struct Call {
     /// Counts from 1. The analysis numbers what the log does not.
     pub attempt: u16,
     /// A hash of the instrumentation that recorded the call.
-    pub scope: Option<u32>,
+    pub scope: Option<NonZeroU32>,
     #[serde(skip)]
     pub rates: Option<Arc<Rates>>,
 }

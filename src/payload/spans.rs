@@ -88,7 +88,7 @@ pub fn table<'a>(
         let span = &run.spans[row];
         let node = &run.nodes[row];
         let duration = run.duration(row);
-        let used = subtotals.within(row as u32..node.end);
+        let used = subtotals.within(row..node.end as usize);
         SpanRow {
             id: &span.id,
             parent: node.parent,

@@ -2,18 +2,29 @@
 
 use std::ops::Range;
 
-use crate::model::{Money, Run};
+use crate::model::{Money, Run, Span};
 
 #[derive(Clone, Copy, Default)]
 pub struct Subtotal {
     cost: Money,
     tokens: u64,
-    priced_calls: u32,
-    unpriced_calls: u32,
-    undercounted_calls: u32,
+    priced_calls: u64,
+    unpriced_calls: u64,
+    undercounted_calls: u64,
 }
 
 impl Subtotal {
+    fn add(&mut self, spans: &[Span]) {
+        for span in spans.iter().filter(|span| span.call.is_some()) {
+            let totals = span.totals();
+            self.cost += totals.cost;
+            self.tokens += totals.usage.total();
+            self.priced_calls += totals.priced_calls;
+            self.unpriced_calls += totals.unpriced_calls;
+            self.undercounted_calls += totals.undercounted_calls;
+        }
+    }
+
     pub fn known_tokens(&self) -> Option<u64> {
         (self.priced_calls + self.unpriced_calls > 0).then_some(self.tokens)
     }
@@ -31,39 +42,35 @@ impl Subtotal {
     }
 }
 
-/// Running sums, of which any stretch of rows is the difference of two. Only spans with a call add
-/// anything, so the sums are kept for those alone.
-pub struct Subtotals {
-    call_rows: Vec<u32>,
-    /// The sum before each of those rows, and after the last.
-    sums: Vec<Subtotal>,
+/// A running sum is kept at every row that is a multiple of this.
+const STRIDE: usize = 16;
+
+/// Any long stretch of rows is the difference of two running sums.
+pub struct Subtotals<'a> {
+    spans: &'a [Span],
+    sums_before: Vec<Subtotal>,
 }
 
-impl Subtotals {
-    pub fn of(run: &Run) -> Self {
-        let calls = run.spans.iter().filter(|span| span.call.is_some()).count();
-        let mut call_rows = Vec::with_capacity(calls);
-        let mut sums = Vec::with_capacity(calls + 1);
-
+impl<'a> Subtotals<'a> {
+    pub fn of(run: &'a Run) -> Self {
         let mut sum = Subtotal::default();
-        sums.push(sum);
-        for (row, span) in run.spans.iter().enumerate() {
-            if span.call.is_none() {
-                continue;
-            }
-            let totals = span.totals();
-            sum.cost += totals.cost;
-            sum.tokens += totals.usage.total();
-            sum.priced_calls += totals.priced_calls as u32;
-            sum.unpriced_calls += totals.unpriced_calls as u32;
-            sum.undercounted_calls += totals.undercounted_calls as u32;
-            call_rows.push(row as u32);
-            sums.push(sum);
+        let mut sums_before = vec![sum];
+        for spans in run.spans.chunks(STRIDE) {
+            sum.add(spans);
+            sums_before.push(sum);
         }
-        Self { call_rows, sums }
+        Self {
+            spans: &run.spans,
+            sums_before,
+        }
     }
 
-    pub fn within(&self, rows: Range<u32>) -> Subtotal {
+    pub fn within(&self, rows: Range<usize>) -> Subtotal {
+        if rows.len() <= STRIDE {
+            let mut sum = Subtotal::default();
+            sum.add(&self.spans[rows]);
+            return sum;
+        }
         let before = self.sum_before(rows.start);
         let after = self.sum_before(rows.end);
         Subtotal {
@@ -75,8 +82,10 @@ impl Subtotals {
         }
     }
 
-    fn sum_before(&self, row: u32) -> &Subtotal {
-        let calls = self.call_rows.partition_point(|&call_row| call_row < row);
-        &self.sums[calls]
+    fn sum_before(&self, row: usize) -> Subtotal {
+        let strides = row / STRIDE;
+        let mut sum = self.sums_before[strides];
+        sum.add(&self.spans[strides * STRIDE..row]);
+        sum
     }
 }

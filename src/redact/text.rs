@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::hash::{Hasher, Stable};
 
-const RECENT_SLOTS: usize = 1024;
+const RECENT_SLOTS: usize = 4096;
 
 thread_local! {
     static RECENT: RefCell<Vec<ArcStr>> = RefCell::new(vec![ArcStr::new(); RECENT_SLOTS]);

@@ -220,7 +220,7 @@ impl<'a> CallRecord<'a> {
             first_token: call.first_token,
             billed_usd: call.billed,
             attempt: call.attempt,
-            scope: call.scope.map(|scope| Hex(scope.into())),
+            scope: call.scope.map(|scope| Hex(scope.get().into())),
         }
     }
 
@@ -244,7 +244,7 @@ impl<'a> CallRecord<'a> {
                 .billed_usd
                 .filter(|usd| (0.0..HIGHEST_BILL).contains(usd)),
             attempt: self.attempt,
-            scope: self.scope.map(|scope| scope.0 as u32),
+            scope: self.scope.and_then(|scope| NonZeroU32::new(scope.0 as u32)),
             rates: None,
         }
     }

@@ -2,6 +2,7 @@
 //! name their parents by id.
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 
 use crate::hash::hash;
 use crate::model::{Call, Kind, Reported, RequestId, Span, Timing};
@@ -87,7 +88,7 @@ impl TracedCall<'_> {
             ..Call::default()
         };
         if !self.scope.is_empty() {
-            call.scope = Some(hash(self.scope) as u32);
+            call.scope = NonZeroU32::new(hash(self.scope) as u32);
         }
         call
     }
