@@ -5,11 +5,13 @@ mod call;
 mod failure;
 mod fragment;
 mod identity;
+pub mod mask;
 mod money;
 mod notice;
 mod run;
-pub mod signature;
+
 mod span;
+pub mod target;
 mod text;
 mod totals;
 pub mod units;

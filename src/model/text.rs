@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
-use super::signature::mask;
+use super::mask::mask;
 use crate::hash::hash;
 
 /// What a part of a span's text is.

@@ -12,6 +12,7 @@ mod findings;
 mod format_table;
 mod identity;
 mod incremental;
+mod masking;
 mod otlp;
 mod output_folder;
 mod payload_types;

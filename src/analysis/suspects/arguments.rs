@@ -6,7 +6,7 @@ use serde_json::{Number, Value};
 
 use super::excerpt::words;
 use crate::hash::hash;
-use crate::model::signature::mask;
+use crate::model::mask::mask;
 
 /// Longer values are free text, which two right answers would word differently.
 const LONGEST_VALUE_WORDS: usize = 5;

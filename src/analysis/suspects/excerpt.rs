@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::archive::Texts;
-use crate::model::signature::{mask, without_folder};
+use crate::model::mask::{Folder, mask};
 use crate::model::{Role, Run, Span};
 use crate::redact::{Content, shorten};
 
@@ -42,7 +42,7 @@ impl Excerpt {
             before_cut(&kept).into()
         };
         Ok(Self {
-            text: without_folder(&text, &run.folder).into_owned(),
+            text: Folder::new(&run.folder).remove_from(&text).into_owned(),
             is_whole,
         })
     }

@@ -12,6 +12,7 @@ use crate::formats::lookup::ById;
 use crate::formats::reading::LogFile;
 use crate::hash::hash;
 use crate::input::json::Damage;
+use crate::model::mask::Folder;
 use crate::model::{Head, Kind, Map, Span, Timing, WarningKind};
 
 pub struct Recorder<'a> {
@@ -54,8 +55,8 @@ impl<'a> Recorder<'a> {
 
     /// The agent's working folder from here on. Paths under it are shown relative to it.
     pub fn set_folder(&mut self, folder: &str) {
-        if !folder.is_empty() && self.texts.folder != folder {
-            folder.clone_into(&mut self.texts.folder);
+        if !folder.is_empty() && self.texts.folder.path() != folder {
+            self.texts.folder = Folder::new(folder);
         }
     }
 
@@ -88,7 +89,7 @@ impl<'a> Recorder<'a> {
         let redactor = self.texts.redactor;
         let draft = &mut self.drafts[parent.slot()];
         if draft.body.folder.is_empty() {
-            draft.body.folder = redactor.name(&self.texts.folder);
+            draft.body.folder = redactor.name(self.texts.folder.path());
         }
 
         let label = redactor.name(label);

@@ -8,7 +8,8 @@ use super::piece::Piece;
 use super::span::SpanHandle;
 use crate::archive::NewPart;
 use crate::hash::{Stable, hash};
-use crate::model::signature::{self, mask, without_folder};
+use crate::model::mask::mask;
+use crate::model::target::Target;
 use crate::model::{PartRef, Prompt, Role};
 use crate::redact::{Redactor, shorten};
 
@@ -39,10 +40,10 @@ impl SpanHandle<'_, '_> {
     /// A tool call's arguments, which give it its target and its signature.
     pub fn add_arguments(&mut self, arguments: &str) {
         let arguments = self.texts.hide(Role::Arguments, arguments);
-        let target = signature::target(&arguments);
-        let shown = without_folder(&target.shown, &self.texts.folder);
+        let target = Target::of(&arguments);
+        let shown = self.texts.folder.remove_from(&target.shown);
         let identity = match &target.identity {
-            Some(all) => without_folder(all, &self.texts.folder),
+            Some(all) => self.texts.folder.remove_from(all),
             None => Cow::Borrowed(&*shown),
         };
         let line = self.texts.redactor.quote(&shorten(&shown, TARGET_CHARS));
@@ -94,7 +95,7 @@ impl SpanHandle<'_, '_> {
             return;
         }
         let identity = Redactor::without_credentials(text);
-        let identity = without_folder(identity.trim(), &self.texts.folder);
+        let identity = self.texts.folder.remove_from(identity.trim());
         about.prompt = Some(Prompt {
             time,
             exact_hash: hash(&identity),
@@ -106,7 +107,7 @@ impl SpanHandle<'_, '_> {
     /// Adds redacted text to the span's own.
     pub(super) fn append(&mut self, role: Role, label: &str, text: &str) {
         if let Some(direction) = role.direction() {
-            let relative = without_folder(text, &self.texts.folder);
+            let relative = self.texts.folder.remove_from(text);
             let measure = self.span_mut().measure_mut(direction);
             measure.add(text.len(), &relative);
         }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::readable::readable_json;
 use crate::archive::TextWriter;
 use crate::formats::reading::Reading;
+use crate::model::mask::Folder;
 use crate::model::{Map, PartRef, Role};
 use crate::redact::{Hidden, Redactor, Text};
 
@@ -13,7 +14,7 @@ pub(super) struct Texts<'a> {
     /// `None` if no text is kept. It is then only measured.
     pub writer: Option<TextWriter<'a>>,
     /// The agent's working folder, which targets are shown relative to.
-    pub folder: String,
+    pub folder: Folder,
     /// Messages already stored, so that the history which each call repeats refers to them.
     pub stored_messages: Map<MessageKey, PartRef>,
     /// How many were hidden.
@@ -31,7 +32,7 @@ impl<'a> Texts<'a> {
         Self {
             redactor: reading.redactor,
             writer: reading.writer.text(),
-            folder: String::new(),
+            folder: Folder::new(""),
             stored_messages: Map::default(),
             secrets: 0,
             model: RepeatedName::default(),
