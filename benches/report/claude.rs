@@ -64,7 +64,7 @@ pub fn cold_and_warm(bench: &Bench) -> Result<()> {
         .env("CLAUDE_CONFIG_DIR", bench.path("claude"));
     if let Some(peer) = time_peer("ccusage", 7, &mut ccusage) {
         let detail = format!("ccusage {:.3} s", peer.wall);
-        check_ratio("cold build / ccusage", cold.wall / peer.wall, 2.2, &detail);
+        check_ratio("cold build / ccusage", cold.wall / peer.wall, 1.7, &detail);
         check_ratio("nothing changed / ccusage", warm.wall / peer.wall, 0.5, "");
     }
 

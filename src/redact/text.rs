@@ -10,7 +10,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::hash::{Hasher, Stable};
 
-const RECENT_SLOTS: usize = 4096;
+/// Ids pass through too, so a string stays only if it recurs within about this many spans.
+const RECENT_SLOTS: usize = 16_384;
 
 thread_local! {
     static RECENT: RefCell<Vec<ArcStr>> = RefCell::new(vec![ArcStr::new(); RECENT_SLOTS]);
