@@ -14,7 +14,7 @@ pub mod run;
 pub mod schema;
 mod spans;
 mod strip;
-mod subtotals;
+pub mod subtotals;
 mod table;
 
 pub use embedded::Embedded;

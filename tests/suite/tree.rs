@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use tracesite::analysis::analyse;
 use tracesite::analysis::prices::Prices;
 use tracesite::model::{Kind, Run, Span, WarningKind};
+use tracesite::payload::subtotals::Subtotals;
 use tracesite::redact::{Id, Redactor};
 
 use crate::support::*;
@@ -242,5 +243,28 @@ proptest! {
     #[test]
     fn self_time_is_the_moments_that_no_child_covers(loose in loose_spans()) {
         check_self_times(&loose);
+    }
+}
+
+#[test]
+fn the_tokens_of_any_stretch_of_rows_are_the_sum_of_its_calls() {
+    let tokens_at = |row: usize| (!row.is_multiple_of(3)).then_some(row as u64);
+    let mut run = Run::default();
+    for row in 0..64 {
+        let mut span = Span::default();
+        if let Some(tokens) = tokens_at(row) {
+            span.call_mut().reported.input = Some(tokens).into();
+        }
+        run.spans.push(span);
+    }
+
+    let subtotals = Subtotals::of(&run);
+    for end in 0..=64 {
+        for start in 0..end {
+            let expected = (start..end)
+                .filter_map(tokens_at)
+                .reduce(|sum, next| sum + next);
+            assert_eq!(subtotals.within(start..end).known_tokens(), expected);
+        }
     }
 }
