@@ -5,6 +5,7 @@
 //! are part of the stored format (`docs/archive.md`), and must never change.
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -12,6 +13,11 @@ pub fn hash(value: impl Stable) -> u64 {
     let mut hasher = Hasher::default();
     value.write(&mut hasher);
     hasher.finish()
+}
+
+/// The low 32 bits, for what every span of a large run holds.
+pub fn short_hash(value: impl Stable) -> Option<NonZeroU32> {
+    NonZeroU32::new(hash(value) as u32)
 }
 
 /// Hashes each piece with XXH3, seeded with the hash of the pieces before it. XXH3's own

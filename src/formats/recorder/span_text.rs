@@ -2,12 +2,11 @@
 //! leaves memory at once.
 
 use std::borrow::Cow;
-use std::num::NonZeroU32;
 
 use super::piece::Piece;
 use super::span::SpanHandle;
 use crate::archive::NewPart;
-use crate::hash::{Stable, hash};
+use crate::hash::{hash, short_hash};
 use crate::model::mask::mask;
 use crate::model::target::Target;
 use crate::model::{PartRef, Prompt, Role};
@@ -53,7 +52,7 @@ impl SpanHandle<'_, '_> {
         span.signature = hash((&span.label, mask(&identity)));
         // What the user's patterns hide is often just what tells two calls apart.
         if !Redactor::has_custom_mark(&arguments) {
-            span.digest = digest((&span.label, &arguments));
+            span.digest = short_hash((&span.label, &arguments));
         }
         if !arguments.is_empty() {
             self.append(Role::Arguments, "", &arguments);
@@ -67,7 +66,7 @@ impl SpanHandle<'_, '_> {
         let result = self.texts.hide(Role::Result, result);
         let span = self.span_mut();
         if let Some(so_far) = span.digest {
-            span.digest = digest((so_far.get(), &result));
+            span.digest = short_hash((so_far.get(), &result));
         }
         self.append(Role::Result, "", &result);
     }
@@ -137,8 +136,4 @@ impl SpanHandle<'_, '_> {
             text,
         }))
     }
-}
-
-fn digest(value: impl Stable) -> Option<NonZeroU32> {
-    NonZeroU32::new(hash(value) as u32)
 }

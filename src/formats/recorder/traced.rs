@@ -2,9 +2,8 @@
 //! name their parents by id.
 
 use std::borrow::Cow;
-use std::num::NonZeroU32;
 
-use crate::hash::hash;
+use crate::hash::{hash, short_hash};
 use crate::model::{Call, Kind, Reported, RequestId, Span, Timing};
 use crate::redact::Redactor;
 
@@ -88,7 +87,7 @@ impl TracedCall<'_> {
             ..Call::default()
         };
         if !self.scope.is_empty() {
-            call.scope = NonZeroU32::new(hash(self.scope) as u32);
+            call.scope = short_hash(self.scope);
         }
         call
     }
