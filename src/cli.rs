@@ -102,16 +102,19 @@ pub struct Build {
 #[derive(Args)]
 #[command(next_help_heading = "Gates (exit 1 after the site is written)")]
 pub struct Gates {
-    /// Fail if any task regressed
+    /// Fail if a task regressed, crashed or is missing, or the pass rate surely fell
     #[arg(long, requires = "baseline")]
     pub fail_on_regression: bool,
+    /// Tasks of the baseline that were left out on purpose do not fail --fail-on-regression
+    #[arg(long)]
+    pub allow_missing: bool,
     /// Fail if the batch cost more than this, or its cost is unknown
     #[arg(long, value_name = "USD", value_parser = amount)]
     pub max_cost: Option<f64>,
     /// Fail if the cost rose by more than this, or either cost is unknown
     #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = amount)]
     pub max_cost_increase: Option<f64>,
-    /// Fail if any file could not be read
+    /// Fail if a file could not be read in full, as every other gate does too
     #[arg(long)]
     pub strict: bool,
 }

@@ -47,7 +47,8 @@ fn compared(report: &Report, label: &'static str, value_of: fn(&Rollups) -> Stri
         return Figure::new(label, value);
     };
     let before = value_of(&comparison.baseline);
-    if before != value {
+    // Two lower bounds that are alike say nothing of the figures behind them.
+    if before != value || value.starts_with('≥') {
         Figure::new(label, value).note(format!("was {before}"))
     } else if is_unknown(&value) {
         Figure::new(label, value)
@@ -57,18 +58,26 @@ fn compared(report: &Report, label: &'static str, value_of: fn(&Rollups) -> Stri
 }
 
 fn pass_rate(batch: &Rollups) -> String {
-    if batch.scored == 0 {
+    if batch.attempts() == 0 {
         return "unscored".into();
     }
-    percent(batch.passed as u64, batch.scored as u64)
+    percent(batch.passed as u64, batch.attempts() as u64)
 }
 
 fn passes_note(batch: &Rollups) -> Option<String> {
+    let passed = grouped(batch.passed as u64);
+    if batch.crashed > 0 {
+        let attempts = plural(batch.attempts(), "run");
+        let crashed = grouped(batch.crashed as u64);
+        return Some(format!("{passed} of {attempts}, {crashed} crashed"));
+    }
     if batch.scored == 0 {
         return None;
     }
-    let scored = plural(batch.scored, "scored run");
-    Some(format!("{} of {scored}", grouped(batch.passed as u64)))
+    Some(format!(
+        "{passed} of {}",
+        plural(batch.scored, "scored run")
+    ))
 }
 
 fn time_split(batch: &Rollups) -> String {

@@ -6,8 +6,10 @@ use super::figures::{self, Bar, sentence};
 use crate::analysis::changes::Change;
 use crate::analysis::comparison::Comparison;
 use crate::analysis::cost_change::CostDriver;
+use crate::analysis::headline::{self, Headline};
 use crate::analysis::report::{Cluster, Report};
 use crate::analysis::summary::Summary;
+use crate::model::CostDifference;
 use crate::model::units::{self, grouped, plural};
 use crate::payload::links;
 
@@ -22,26 +24,33 @@ pub fn section(report: &Report) -> Markup {
     if let Some(comparison) = &report.comparison {
         return against_baseline(comparison, &clusters, report);
     }
+    let headline = Headline::of(report);
     let title = "Where failing runs likely went wrong, against passing runs of the same task";
     html! {
+        @if !headline.tasks.is_empty() { (answer(&headline)) }
         @if !clusters.is_empty() {
             section { (cluster_card(title, &clusters, "#at=runs&runs-kind=failed", report)) }
         }
     }
 }
 
+fn answer(headline: &Headline) -> Markup {
+    html! {
+        p.answer {
+            strong.bad[headline.is_bad] { (sentence(&headline.tasks)) }
+            " "
+            (headline.cost)
+        }
+    }
+}
+
 fn against_baseline(comparison: &Comparison, clusters: &[Cluster], report: &Report) -> Markup {
-    let has_regressed = comparison.count(Change::Regressed) > 0;
-    let pass_rate = comparison.pass_rate_sentence();
+    let pass_rate = headline::pass_rate(comparison);
     let pass_rate = pass_rate.as_deref();
     let regressed = tasks_link(Change::Regressed);
     html! {
         section {
-            p.answer {
-                strong.bad[has_regressed] { (comparison.tasks_sentence()) }
-                " "
-                (comparison.cost_sentence(&report.rollups.totals))
-            }
+            (answer(&Headline::of(report)))
             p.changes {
                 @for change in comparison.changes() { (change_pill(change, comparison)) }
                 span.status {
@@ -95,12 +104,8 @@ fn cluster_item(cluster: &Cluster, all_tasks: &str, report: &Report) -> Markup {
         li {
             p.cause {
                 b { (plural(cluster.tasks.len(), "task")) }
-                @if let Some(suspect) = cluster.suspect {
-                    span { (sentence(&suspect.pattern)) }
-                    (figures::culprit(suspect.side))
-                } @else {
-                    span { "no call to hold against a passing run" }
-                }
+                span { (sentence(cluster.story)) }
+                @if let Some(suspect) = cluster.suspect { (figures::culprit(suspect.side)) }
             }
             @if let Some(suspect) = cluster.suspect {
                 p.evidence {
@@ -131,7 +136,12 @@ fn best_page(run: &Summary, report: &Report) -> String {
 }
 
 fn drivers_card(comparison: &Comparison, report: &Report) -> Markup {
-    let change = report.rollups.totals.cost - comparison.baseline.totals.cost;
+    let before = &comparison.baseline.totals;
+    let after = &report.rollups.totals;
+    let change = match CostDifference::between(before, after) {
+        Some(difference) => difference.figure(),
+        None => "unknown".into(),
+    };
     html! {
         div.card {
             h2 { "What changed the bill" }
@@ -146,9 +156,12 @@ fn drivers_card(comparison: &Comparison, report: &Report) -> Markup {
                         (driver_runs(driver))
                     }
                 }
+                @if let Some(unknown) = headline::left_out(comparison, after) {
+                    p.rest { "Not compared: " (unknown) "." }
+                }
                 p.total {
                     span { "Change in cost" }
-                    span.num { (units::signed_dollars(change)) }
+                    span.num { (change) }
                 }
             }
         }

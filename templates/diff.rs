@@ -10,6 +10,7 @@ use crate::analysis::diff::{Diff, Match};
 use crate::analysis::summary::{Analysed, Summary};
 use crate::analysis::suspects::Suspect;
 use crate::model::units::{self, grouped};
+use crate::model::{Bound, CostDifference};
 use crate::payload::{Embedded, links};
 
 const MATCHES: [(&str, Match); 4] = [
@@ -120,11 +121,8 @@ fn heading(letter: &str, run: &Summary) -> Markup {
 }
 
 fn cost_change(a: &Summary, b: &Summary) -> Figure {
-    let is_priced = |run: &Summary| run.totals.priced_calls > 0 && run.totals.unpriced_calls == 0;
-    let mut difference = None;
-    if is_priced(a) && is_priced(b) {
-        difference = Some(units::signed_dollars(b.totals.cost - a.totals.cost));
-    }
+    let difference = CostDifference::between(&a.totals, &b.totals);
+    let difference = difference.as_ref().map(CostDifference::figure);
     change(
         "Cost",
         difference,
@@ -135,9 +133,10 @@ fn cost_change(a: &Summary, b: &Summary) -> Figure {
 
 fn tokens_change(a: &Summary, b: &Summary) -> Figure {
     let mut difference = None;
-    if a.totals.has_usage() && b.totals.has_usage() {
+    if let Some(bound) = Bound::of_tokens(&a.totals, &b.totals) {
         let before = a.totals.usage.total();
-        difference = Some(signed(before, b.totals.usage.total(), units::compact));
+        let figure = signed(before, b.totals.usage.total(), units::compact);
+        difference = Some(format!("{}{figure}", bound.sign()));
     }
     change(
         "Tokens",

@@ -10,8 +10,8 @@ use super::{batch_figures, comparison, rollups};
 use crate::analysis::report::Report;
 use crate::analysis::rollups::{Rollups, RunFinding};
 use crate::analysis::summary::Summary;
-use crate::model::Notices;
 use crate::model::units::{self, plural};
+use crate::model::{Notice, Notices};
 use crate::payload::{Embedded, links};
 use crate::redact::Content;
 
@@ -34,8 +34,8 @@ pub fn page(report: &Report, data: &Embedded) -> Page {
         main.report {
             (header(title, report))
             (search_results())
-            (problem_list(report.notices))
             (comparison::section(report))
+            (problem_list(report.notices))
             (findings(&report.rollups))
             div #notes.notes hidden {}
             (rollups::section(&report.rollups))
@@ -105,7 +105,8 @@ fn search_results() -> Markup {
     }
 }
 
-fn problem_list(Notices { problems, .. }: &Notices) -> Markup {
+fn problem_list(notices: &Notices) -> Markup {
+    let problems: Vec<&Notice> = notices.unread().collect();
     let (shown, rest) = problems.split_at(problems.len().min(MOST_PROBLEMS));
     html! {
         @if !shown.is_empty() {

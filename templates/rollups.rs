@@ -160,8 +160,14 @@ fn class_legend(rollups: &Rollups, scale: Scale) -> Markup {
         p.legend {
             @for (class, tokens) in all.totals.usage.classes().into_iter().enumerate() {
                 @let amount = match scale {
-                    Scale::Cost => units::dollars(all.cost_by_class[class]),
-                    Scale::Tokens => units::compact(tokens),
+                    Scale::Cost => units::at_least(
+                        all.totals.cost_is_lower_bound(),
+                        units::dollars(all.cost_by_class[class]),
+                    ),
+                    Scale::Tokens => units::at_least(
+                        all.totals.tokens_are_lower_bound(),
+                        units::compact(tokens),
+                    ),
                 };
                 @if tokens > 0 {
                     span {

@@ -64,7 +64,15 @@ impl Breakdown {
                 sums.add(span, run.duration(row));
             }
         }
-        let totals = sums.turns.values().copied().sum();
+        let mut totals: Totals = sums.turns.values().copied().sum();
+
+        // A record that was lost may have been of any model and any turn.
+        totals.lost_records = run.warnings.lost_records();
+        let models = sums.models.values_mut().map(|used| &mut used.totals);
+        for part in models.chain(sums.turns.values_mut()) {
+            part.lost_records = totals.lost_records;
+        }
+
         let breakdown = Self {
             models: listed(sums.models),
             days: sums.days.into_iter().collect(),

@@ -54,7 +54,7 @@ impl Change {
             Self::New
         } else if after.runs == 0 {
             Self::Missing
-        } else if before.scored == 0 || after.scored == 0 {
+        } else if before.attempts() == 0 || before.scored + after.scored == 0 {
             Self::Unscored
         } else if before.all_passed() && after.all_passed() {
             Self::StillPassing
@@ -70,28 +70,58 @@ impl Change {
     }
 }
 
-/// How a task went in one batch.
+/// How a task went in one batch. A run that crashed or lost its verdict did not pass.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Score {
     pub runs: usize,
     pub scored: usize,
     pub passed: usize,
+    pub crashed: usize,
+    /// Runs that have no verdict, though the baseline's had.
+    pub lost_verdicts: usize,
     #[serde(skip)]
     pub totals: Totals,
 }
 
 impl Score {
-    fn of(runs: &[&Summary]) -> Self {
+    fn of(runs: &[&Summary], batch: &Totals) -> Self {
+        let mut totals: Totals = runs.iter().map(|run| run.totals).sum();
+        // Whole runs of the task may be among what the batch lost.
+        totals.lost_records = batch.lost_records;
         Self {
             runs: runs.len(),
             scored: runs.iter().filter(|run| run.about.passed.is_some()).count(),
             passed: runs.iter().filter(|run| run.passed()).count(),
-            totals: runs.iter().map(|run| run.totals).sum(),
+            crashed: runs.iter().filter(|run| run.crashed()).count(),
+            lost_verdicts: 0,
+            totals,
         }
     }
 
+    /// A task may leave other traces beside its scored runs, so as many runs as had no verdict
+    /// before may have none now.
+    fn count_lost_verdicts(&mut self, before: &Self) {
+        if before.scored == 0 {
+            return;
+        }
+        self.lost_verdicts = if self.attempts() == 0 {
+            self.runs
+        } else {
+            self.bystanders().saturating_sub(before.bystanders())
+        };
+    }
+
+    /// The runs that passed, or should have.
+    pub fn attempts(&self) -> usize {
+        self.scored + self.crashed + self.lost_verdicts
+    }
+
+    fn bystanders(&self) -> usize {
+        self.runs - self.attempts()
+    }
+
     fn all_passed(&self) -> bool {
-        self.passed == self.scored
+        self.passed == self.attempts()
     }
 
     fn drops_to(&self, other: &Self) -> bool {
@@ -102,23 +132,23 @@ impl Score {
     fn passes(&self) -> Passes {
         Passes {
             passed: self.passed,
-            runs: self.scored,
+            runs: self.attempts(),
         }
     }
 
     fn rate(&self) -> Option<f64> {
-        if self.scored == 0 {
+        if self.attempts() == 0 {
             return None;
         }
-        Some(self.passed as f64 / self.scored as f64)
+        Some(self.passed as f64 / self.attempts() as f64)
     }
 
     /// Such as `2/3`.
     pub fn fraction(&self) -> String {
-        if self.scored == 0 {
+        if self.attempts() == 0 {
             return "–".into();
         }
-        format!("{}/{}", self.passed, self.scored)
+        format!("{}/{}", self.passed, self.attempts())
     }
 }
 
@@ -127,27 +157,43 @@ pub struct TaskChange<'a> {
     pub change: Change,
     pub before: Score,
     pub after: Score,
-    /// The run to look at: a failing one if there is any.
+    /// The run to look at: one that did not pass, if there is any.
     pub run: &'a Summary,
 }
 
 impl<'a> TaskChange<'a> {
-    pub fn of(task: &'a Task<'a>) -> Self {
-        let before = Score::of(&task.baseline);
-        let after = Score::of(&task.runs);
-        let first = task.runs.first().or(task.baseline.first());
-        let first = *first.expect("a task is made for a run");
+    /// The totals are those of the two batches.
+    pub fn of(task: &'a Task<'a>, baseline: &Totals, batch: &Totals) -> Self {
+        let before = Score::of(&task.baseline, baseline);
+        let mut after = Score::of(&task.runs, batch);
+        after.count_lost_verdicts(&before);
+
+        let runs = task.runs.iter().copied();
+        let worst = runs.min_by_key(|run| (!run.failed(), !run.crashed(), run.passed()));
+        let run = worst.or(task.baseline.first().copied());
         Self {
             task,
             change: Change::between(&before, &after),
             before,
             after,
-            run: task.failing().next().unwrap_or(first),
+            run: run.expect("a task is made for a run"),
         }
     }
 
-    /// `None` unless the task is scored in both batches.
+    /// `None` unless both batches attempted the task, and one has a verdict for it.
     pub fn rate_change(&self) -> Option<f64> {
+        if self.change == Change::Unscored {
+            return None;
+        }
         Some(self.after.rate()? - self.before.rate()?)
+    }
+
+    /// Whether the baseline attempted it, and the batch has no run of it.
+    pub fn was_dropped(&self) -> bool {
+        self.change == Change::Missing && self.before.attempts() > 0
+    }
+
+    pub fn is_new_and_failing(&self) -> bool {
+        self.change == Change::New && self.after.passed < self.after.scored
     }
 }

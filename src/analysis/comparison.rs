@@ -1,4 +1,4 @@
-//! A batch against its baseline: which tasks changed, what changed the bill, and how to say so.
+//! A batch against its baseline: which tasks changed, and what changed the bill.
 
 use std::cmp::Reverse;
 
@@ -7,9 +7,9 @@ use super::cost_change::{CostDriver, CostSplits};
 use super::drivers::Driver;
 use super::rollups::Rollups;
 use super::statistics::{Estimate, paired_interval};
-use super::summary::Summary;
+
 use super::tasks::Task;
-use crate::model::units::{dollars, plural};
+
 use crate::model::{Money, Totals};
 
 pub struct Comparison<'a> {
@@ -18,14 +18,22 @@ pub struct Comparison<'a> {
     pub tasks: Vec<TaskChange<'a>>,
     /// The largest first.
     pub drivers: Vec<CostDriver<'a>>,
-    /// The change in pass rate over the tasks that are scored in both batches.
+    /// The change in pass rate over the tasks that both batches attempted.
     pub pass_rate: Option<Estimate>,
     pub paired_tasks: usize,
 }
 
 impl<'a> Comparison<'a> {
-    pub fn of(tasks: &'a [Task<'a>], baseline: &'a [Summary], splits: &CostSplits) -> Self {
-        let mut changes: Vec<_> = tasks.iter().map(TaskChange::of).collect();
+    pub fn of(
+        tasks: &'a [Task<'a>],
+        baseline: Rollups<'a>,
+        batch: &Totals,
+        splits: &CostSplits,
+    ) -> Self {
+        let mut changes: Vec<_> = tasks
+            .iter()
+            .map(|task| TaskChange::of(task, &baseline.totals, batch))
+            .collect();
         changes.sort_by(|one, other| {
             let by_rate = f64::total_cmp(
                 &one.rate_change().unwrap_or(0.0),
@@ -36,10 +44,10 @@ impl<'a> Comparison<'a> {
         let differences: Vec<f64> = changes.iter().filter_map(TaskChange::rate_change).collect();
 
         let mut drivers =
-            Vec::from(Driver::ALL.map(|driver| CostDriver::of(driver, tasks, splits)));
+            Vec::from(Driver::ALL.map(|driver| CostDriver::of(driver, &changes, splits)));
         drivers.sort_by_key(|driver| Reverse(driver.amount.0.abs()));
         Self {
-            baseline: Rollups::of(baseline),
+            baseline,
             tasks: changes,
             drivers,
             pass_rate: paired_interval(&differences),
@@ -69,74 +77,17 @@ impl<'a> Comparison<'a> {
             .filter(|driver| driver.amount != Money(0))
     }
 
-    pub fn tasks_sentence(&self) -> String {
-        if self.paired_tasks == 0 {
-            return "No task has a verdict on both sides.".into();
-        }
-        let mut clauses = vec![match self.count(Change::Regressed) {
-            0 => "No task regressed".into(),
-            count => format!("{} regressed", plural(count, "task")),
-        }];
-        for change in [Change::Fixed, Change::Flaky, Change::Unscored] {
-            let count = self.count(change);
-            let verb = match (change, count) {
-                (_, 0) => continue,
-                (Change::Fixed, 1) => "was",
-                (Change::Fixed, _) => "were",
-                (_, 1) => "is",
-                _ => "are",
-            };
-            clauses.push(format!("{count} {verb} {}", change.name()));
-        }
-        clauses.join(", ") + "."
+    /// What the drivers add up to.
+    pub fn compared_change(&self) -> Money {
+        self.drivers.iter().map(|driver| driver.amount).sum()
     }
 
-    /// `after` is the batch's own totals.
-    pub fn cost_sentence(&self, after: &Totals) -> String {
-        let before = &self.baseline.totals;
-        if before.priced_calls == 0 || after.priced_calls == 0 {
-            return "Cost cannot be compared: one side has no priced call.".into();
-        }
-        let subject = what_is_compared(before, after);
-        let change = (after.cost - before.cost).0;
-        let mut drivers = self.active_drivers();
-        let Some(main) = drivers.find(|driver| driver.amount.0.signum() == change.signum()) else {
-            return format!("{subject} did not change.");
-        };
-
-        let verb = if change > 0 { "rose" } else { "fell" };
-        let size = dollars(Money(change.abs()));
-        let part = dollars(Money(main.amount.0.abs()));
-        let cause = format!("{} {}", main.name(), main.place());
-        if main.amount.0.abs() > change.abs() {
-            format!("{subject} {verb} {size}; the largest cause is {part} of {cause}.")
-        } else {
-            format!("{subject} {verb} {size}, of which {part} is {cause}.")
-        }
+    /// Whether the pass rate's interval is wholly below zero.
+    pub fn has_rate_fallen(&self) -> bool {
+        self.pass_rate.is_some_and(|estimate| estimate.high < 0.0)
     }
 
-    pub fn pass_rate_sentence(&self) -> Option<String> {
-        let Estimate { mean, low, high } = self.pass_rate?;
-        Some(format!(
-            "Pass rate {} points (95% interval {} to {}) over {} scored on both sides.",
-            points(mean),
-            points(low),
-            points(high),
-            plural(self.paired_tasks, "task")
-        ))
+    pub fn dropped_tasks(&self) -> usize {
+        self.tasks.iter().filter(|task| task.was_dropped()).count()
     }
-}
-
-fn what_is_compared(before: &Totals, after: &Totals) -> &'static str {
-    if before.unpriced_calls + after.unpriced_calls > 0 {
-        "The cost of the priced calls"
-    } else if before.tokens_are_lower_bound() || after.tokens_are_lower_bound() {
-        "The logged cost"
-    } else {
-        "Cost"
-    }
-}
-
-fn points(rate: f64) -> String {
-    format!("{:+.1}", rate * 100.0).replace('-', "−")
 }

@@ -1,5 +1,6 @@
 //! What changed a batch's bill: each driver's part, added up over the tasks.
 
+use super::changes::TaskChange;
 use super::drivers::{Contribution, CostSplit, Driver};
 use super::pairs::Pair;
 use super::summary::Summary;
@@ -35,7 +36,7 @@ pub struct RunPart<'a> {
 }
 
 impl<'a> CostDriver<'a> {
-    pub fn of(driver: Driver, tasks: &[Task<'a>], splits: &CostSplits) -> Self {
+    pub fn of(driver: Driver, tasks: &[TaskChange<'a>], splits: &CostSplits) -> Self {
         let mut runs = Vec::new();
         for (task_index, task) in tasks.iter().enumerate() {
             for (run, contribution) in contributions(driver, task, splits) {
@@ -86,9 +87,10 @@ impl<'a> CostDriver<'a> {
 
 fn contributions<'a>(
     driver: Driver,
-    task: &Task<'a>,
+    change: &TaskChange<'a>,
     splits: &CostSplits,
 ) -> Vec<(&'a Summary, Contribution)> {
+    let task = change.task;
     let paired = task.runs.len().min(task.baseline.len());
     let mut contributions = Vec::new();
     if driver == Driver::TaskSet {
@@ -105,7 +107,20 @@ fn contributions<'a>(
             }
         }
     }
+    if matches!(driver, Driver::TaskSet | Driver::MoreCalls) {
+        contributions.retain(|(_, part)| !may_be_lost(part.amount, change));
+    }
     contributions
+}
+
+/// Runs and calls that one side lacks may be in what could not be read of it.
+fn may_be_lost(amount: Money, change: &TaskChange) -> bool {
+    let side_with_less = if amount.0 < 0 {
+        &change.after
+    } else {
+        &change.before
+    };
+    side_with_less.totals.lost_records > 0
 }
 
 fn of_whole_run(amount: Money) -> Contribution {

@@ -1,8 +1,9 @@
-//! Splits the change in cost between two runs into causes that add up to it exactly.
+//! Splits the change in cost between two runs into causes.
 //!
 //! Calls are paired by position. Each pair changes one thing at a time, at the baseline's prices:
 //! the size of the prompt, how much of it was cached, and the length of the answer. What is left
-//! is the change of model or price.
+//! is the change of model or price. The causes add up to the change exactly, but for the calls
+//! whose cost is unknown, and their partners: those are left out.
 
 use std::ops::Index;
 
@@ -74,7 +75,8 @@ pub fn split(baseline: &Run, candidate: &Run) -> CostSplit {
     for aside in [false, true] {
         let calls_before = paid_calls(baseline, aside);
         let calls_after = paid_calls(candidate, aside);
-        for position in 0..calls_before.len().max(calls_after.len()) {
+        let positions = comparable_positions(&calls_before, &calls_after, aside);
+        for position in 0..positions {
             let before = calls_before.get(position).copied();
             let after = calls_after.get(position).copied();
             for (driver, amount) in split_call(before, after) {
@@ -116,10 +118,29 @@ fn add_up(parts: &[Part]) -> Contribution {
 }
 
 fn paid_calls(run: &Run, aside: bool) -> Vec<&Span> {
-    run.spans
-        .iter()
-        .filter(|span| span.aside == aside && span.totals().has_usage())
-        .collect()
+    let mut calls = Vec::new();
+    for span in &run.spans {
+        let totals = span.totals();
+        if span.aside == aside && (totals.has_usage() || totals.unmetered_calls > 0) {
+            calls.push(span);
+        }
+    }
+    calls
+}
+
+/// A run that made fewer calls saved nothing for sure if it has a call of unknown cost, or a log
+/// with no call at all. Most runs have no calls `aside`.
+fn comparable_positions(before: &[&Span], after: &[&Span], aside: bool) -> usize {
+    let mut by_length = [before, after];
+    by_length.sort_by_key(|calls| calls.len());
+    let [shorter, longer] = by_length;
+
+    let is_unrecorded = shorter.is_empty() && !aside;
+    if is_unrecorded || shorter.iter().any(|call| call.totals().lacks_costs()) {
+        shorter.len()
+    } else {
+        longer.len()
+    }
 }
 
 fn split_call(before: Option<&Span>, after: Option<&Span>) -> Vec<(Driver, Money)> {
@@ -127,6 +148,10 @@ fn split_call(before: Option<&Span>, after: Option<&Span>) -> Vec<(Driver, Money
     let (Some(before), Some(after)) = (before, after) else {
         return vec![(Driver::MoreCalls, change)];
     };
+    if before.totals().lacks_costs() || after.totals().lacks_costs() {
+        return Vec::new();
+    }
+    // A bill with no tokens cannot be taken apart.
     let (Some(rates), Some(_)) = (rates(before), rates(after)) else {
         return vec![(Driver::ModelMix, change)];
     };
@@ -145,12 +170,18 @@ fn split_call(before: Option<&Span>, after: Option<&Span>) -> Vec<(Driver, Money
     let context = resized - input_then;
     let cache = input_now - resized;
     let output = output_cost(&rates, now) - output_cost(&rates, then);
-    vec![
+    let mut parts = vec![
         (Driver::LongerContext, context),
         (Driver::CacheMisses, cache),
-        (Driver::LongerOutput, output),
         (Driver::ModelMix, change - context - cache - output),
-    ]
+    ];
+    let has_partial_count = [before, after]
+        .iter()
+        .any(|call| call.totals().tokens_are_lower_bound());
+    if !has_partial_count {
+        parts.push((Driver::LongerOutput, output));
+    }
+    parts
 }
 
 fn cost(span: Option<&Span>) -> Money {

@@ -5,7 +5,8 @@
 //! - `summary`, `breakdown`, `findings`, `retries` and `blame` describe it.
 //! - `diff`, `drivers` and `suspects` set it beside other runs.
 //! - `tasks`, `pairs` and `rollups` work on the summaries of a whole batch, and `changes`,
-//!   `cost_change` and `comparison` hold it against its baseline. `report` gathers it all.
+//!   `cost_change` and `comparison` hold it against its baseline. `report` gathers it all, and
+//!   `headline` puts it in words.
 
 pub mod align;
 pub mod blame;
@@ -17,6 +18,7 @@ pub mod cost_change;
 pub mod diff;
 pub mod drivers;
 pub mod findings;
+pub mod headline;
 pub mod pairs;
 pub mod prices;
 pub mod quote;

@@ -35,6 +35,8 @@ pub struct Report<'a> {
 pub struct Cluster<'a> {
     /// That of its first task.
     pub suspect: Option<&'a Suspect>,
+    /// What they have in common.
+    pub story: &'a str,
     pub tasks: Vec<FailedTask<'a>>,
 }
 
@@ -60,24 +62,48 @@ impl<'a> Report<'a> {
     }
 
     /// Why a run most likely failed, or nothing.
-    pub fn likely_cause(&self, run: &Summary) -> &'a str {
-        let first = self.suspects_of(run).first();
-        first.map_or("", |suspect| &suspect.reason)
+    pub fn likely_cause(&self, run: &'a Summary) -> &'a str {
+        if let Some(suspect) = self.suspects_of(run).first() {
+            return &suspect.reason;
+        }
+        match &run.blame {
+            Some(blame) if run.crashed() => &blame.reason,
+            _ => "",
+        }
+    }
+
+    /// Each with its first run that crashed.
+    pub fn crashed_tasks(&self) -> Vec<FailedTask<'a>> {
+        let mut crashed = Vec::new();
+        for task in self.tasks {
+            let mut runs = task.runs.iter();
+            if let Some(run) = runs.find(|run| self.rollups.is_crashed_attempt(run)) {
+                let name = &task.name;
+                crashed.push(FailedTask { name, run });
+            }
+        }
+        crashed
     }
 
     /// The largest first.
     pub fn clusters(&self) -> Vec<Cluster<'a>> {
-        let mut by_pattern = BTreeMap::new();
+        let mut by_story = BTreeMap::new();
         for task in self.failed_tasks() {
             let suspect = self.suspects_of(task.run).first();
-            let pattern = suspect.map(|suspect| &suspect.pattern);
-            let cluster = by_pattern.entry(pattern).or_insert(Cluster {
+            let story = match suspect {
+                Some(suspect) => &suspect.pattern,
+                None if task.run.crashed() => "crashed before it was judged",
+                None if task.run.failed() => "no call to hold against a passing run",
+                None => "has no verdict, though the baseline had",
+            };
+            let cluster = by_story.entry(story).or_insert(Cluster {
                 suspect,
+                story,
                 tasks: Vec::new(),
             });
             cluster.tasks.push(task);
         }
-        let mut clusters: Vec<_> = by_pattern.into_values().collect();
+        let mut clusters: Vec<_> = by_story.into_values().collect();
         clusters.sort_by_key(|cluster| Reverse(cluster.tasks.len()));
         clusters
     }

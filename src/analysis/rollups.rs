@@ -17,6 +17,8 @@ pub struct Rollups<'a> {
     pub runs: usize,
     pub passed: usize,
     pub scored: usize,
+    /// The runs that ended in an error where a verdict was to be expected.
+    pub crashed: usize,
     pub totals: Totals,
     pub time: TimeSplit,
     pub first_token: Option<Percentiles>,
@@ -55,12 +57,45 @@ pub struct BatchTally<'a> {
 }
 
 impl<'a> Rollups<'a> {
-    pub fn of(runs: &'a [Summary]) -> Self {
+    /// `lost_records` is how many the batch's files lost, whether or not a run can be blamed.
+    pub fn of(runs: &'a [Summary], lost_records: u64) -> Self {
+        let mut rollups = Self::of_runs(runs);
+        rollups.crashed = runs
+            .iter()
+            .filter(|run| rollups.is_crashed_attempt(run))
+            .count();
+        rollups.mark_lower_bounds(lost_records.max(rollups.totals.lost_records));
+        rollups
+    }
+
+    /// What was lost may have been of any model, folder or day.
+    fn mark_lower_bounds(&mut self, lost_records: u64) {
+        self.totals.lost_records = lost_records;
+        let models = self.models.iter_mut().map(|(_, used)| &mut used.totals);
+        let folders = self.folders.iter_mut().map(|folder| &mut folder.totals);
+        for totals in models.chain(folders).chain(self.days.values_mut()) {
+            totals.lost_records = lost_records;
+        }
+    }
+
+    /// A coding session that ended in an error was no attempt at a task.
+    pub fn is_crashed_attempt(&self, run: &Summary) -> bool {
+        run.crashed() && (self.scored > 0 || run.about.task.is_some())
+    }
+
+    /// The runs that the pass rate is of.
+    pub fn attempts(&self) -> usize {
+        self.scored + self.crashed
+    }
+
+    fn of_runs(runs: &'a [Summary]) -> Self {
         let first_tokens = gather(runs, |run| &run.breakdown.first_tokens);
+
         Self {
             runs: runs.len(),
             passed: runs.iter().filter(|run| run.passed()).count(),
             scored: runs.iter().filter(|run| run.about.passed.is_some()).count(),
+            crashed: 0,
             totals: runs.iter().map(|run| run.totals).sum(),
             time: time(runs),
             first_tokens_recorded: first_tokens.len() as u64,

@@ -51,8 +51,7 @@ pub struct Analysed<'a> {
 impl Summary {
     pub fn of(run: &Run, batch: BatchLabel) -> Self {
         let root = &run.spans[0];
-        let (breakdown, mut totals) = Breakdown::of(run);
-        totals.lost_records = run.warnings.lost_records();
+        let (breakdown, totals) = Breakdown::of(run);
         let time = TimeSplit::of(run);
         let deepest = run.nodes.iter().map(|node| node.depth).max();
         Self {
@@ -104,6 +103,11 @@ impl Summary {
 
     pub fn failed(&self) -> bool {
         self.about.passed == Some(false)
+    }
+
+    /// Whether it ended in an error before anything judged it.
+    pub fn crashed(&self) -> bool {
+        self.about.passed.is_none() && self.blame.is_some()
     }
 
     pub fn verdict(&self) -> &'static str {

@@ -25,9 +25,10 @@ pub struct Annotation {
 }
 
 impl Contents {
+    /// A file of which nothing could be read.
     pub fn problem(notice: Notice) -> Self {
         let mut contents = Self::default();
-        contents.notices.problems.push(notice);
+        contents.notices.problems.push(notice.losing(1));
         contents
     }
 

@@ -59,8 +59,8 @@ pub fn report(options: &Build, built: &Built, elapsed: Duration) -> bool {
 
 fn print_summary(site: &Path, built: &Built, elapsed: Duration) -> io::Result<()> {
     let mut out = terminal::stdout();
-    if let Some(compared) = &built.outcome.compared {
-        writeln!(out, "{}", compared.sentences)?;
+    if !built.outcome.headline.is_empty() {
+        writeln!(out, "{}", built.outcome.headline)?;
     }
     let figures = figures(built, elapsed).join(", ");
     let index = site.join("index.html");

@@ -2,7 +2,7 @@
 
 use crate::cli::Gates;
 use crate::model::units::{dollars, plural};
-use crate::model::{Money, Totals};
+use crate::model::{Money, Notices, Totals};
 use crate::pipeline::{Built, Compared};
 
 /// An error is the reason why a gate failed.
@@ -11,42 +11,60 @@ type Check = Result<(), String>;
 /// A line for each gate that failed.
 pub fn failures(gates: &Gates, built: &Built) -> Vec<String> {
     let totals = &built.outcome.totals;
-    let compared = built.outcome.compared.as_ref();
+    let mut checks = Vec::new();
+    if let Some(compared) = &built.outcome.compared {
+        if gates.fail_on_regression {
+            let check = check_regressions(compared, gates.allow_missing);
+            checks.push(("--fail-on-regression", check));
+        }
+        if let Some(percent) = gates.max_cost_increase {
+            let check = check_cost_increase(&compared.baseline, totals, percent);
+            checks.push(("--max-cost-increase", check));
+        }
+    }
+    if let Some(usd) = gates.max_cost {
+        checks.push(("--max-cost", check_cost(totals, Money::from_usd(usd))));
+    }
+    if gates.strict {
+        checks.push(("--strict", Ok(())));
+    }
+
     let mut failures = Vec::new();
-
-    if gates.fail_on_regression
-        && let Some(compared) = compared
-        && let Err(reason) = check_regressions(compared)
-    {
-        failures.push(format!("--fail-on-regression: {reason}"));
-    }
-
-    if let Some(usd) = gates.max_cost
-        && let Err(reason) = check_cost(totals, Money::from_usd(usd))
-    {
-        failures.push(format!("--max-cost: {reason}"));
-    }
-
-    if let Some(percent) = gates.max_cost_increase
-        && let Some(compared) = compared
-        && let Err(reason) = check_cost_increase(&compared.baseline, totals, percent)
-    {
-        failures.push(format!("--max-cost-increase: {reason}"));
-    }
-
-    if gates.strict && !built.notices.problems.is_empty() {
-        let problems = plural(built.notices.problems.len(), "problem");
-        failures.push(format!("--strict: {problems} in the input"));
+    for (gate, check) in checks {
+        if let Err(reason) = check.and_then(|()| check_all_was_read(&built.notices)) {
+            failures.push(format!("{gate}: {reason}"));
+        }
     }
     failures
 }
 
-fn check_regressions(compared: &Compared) -> Check {
-    if compared.scored_on_both_sides == 0 {
-        return Err("no task has a verdict on both sides; give verdicts with --results".into());
+/// No gate passes what it could not see.
+fn check_all_was_read(notices: &Notices) -> Check {
+    let files = notices.unread_files().len();
+    if files > 0 {
+        return Err(format!(
+            "{} could not be read in full",
+            plural(files, "file")
+        ));
     }
+    Ok(())
+}
+
+fn check_regressions(compared: &Compared, allow_missing: bool) -> Check {
     if compared.regressed > 0 {
         return Err(format!("{} regressed", plural(compared.regressed, "task")));
+    }
+    if compared.has_rate_fallen {
+        return Err("the pass rate fell by more than chance".into());
+    }
+    if compared.missing > 0 && !allow_missing {
+        return Err(format!(
+            "the batch lacks {} of the baseline; if that is meant, add --allow-missing",
+            plural(compared.missing, "task")
+        ));
+    }
+    if compared.scored_on_both_sides == 0 {
+        return Err("no task has a verdict on both sides; give verdicts with --results".into());
     }
     Ok(())
 }
@@ -83,7 +101,13 @@ fn check_cost_is_known(totals: &Totals, side: &str) -> Check {
             "the {side} has {calls}; add the prices to tracesite.toml"
         ));
     }
-    if totals.priced_calls == 0 && totals.undercounted_calls > 0 {
+    if totals.unmetered_calls > 0 {
+        let calls = plural(totals.unmetered_calls, "call");
+        return Err(format!(
+            "the {side} has {calls} with no token counts, so its cost is unknown"
+        ));
+    }
+    if totals.priced_calls == 0 {
         return Err(format!(
             "no call of the {side} recorded its tokens, so its cost is unknown"
         ));

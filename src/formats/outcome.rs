@@ -42,20 +42,22 @@ fn report_bad_records(file: &LogFile, damage: &Damage, unit: &str, notices: &mut
         let more = plural(damage.bad_records - 1, "more bad record");
         message = format!("{message} (and {more})");
     }
-    notices.problems.push(file.notice(&message));
+    let notice = file.notice(&message).losing(damage.bad_records);
+    notices.problems.push(notice);
 }
 
 /// Only the gravest fault is named, since it often causes the others.
 fn report_whole_file(file: &LogFile, damage: &Damage, unit: &str, notices: &mut Notices) {
     if let Some(cause) = &damage.refusal {
-        notices.problems.push(file.notice(cause));
+        notices.problems.push(file.notice(cause).losing(1));
     } else if let Some(position) = damage.torn_at {
         let message = format!("{unit} {position}: the file is cut off in the middle of a record");
+        let notice = file.notice(&message).losing(1);
         // A log that is still being written ends like this. A document that does has lost data.
         if damage.whole_records > 0 {
-            notices.cautions.push(file.notice(&message));
+            notices.cautions.push(notice);
         } else {
-            notices.problems.push(file.notice(&message));
+            notices.problems.push(notice);
         }
     } else if damage.has_invalid_text {
         let notice = file.notice("has bytes that are not UTF-8, shown as �");

@@ -9,6 +9,8 @@ use crate::layout::split_folder;
 use crate::model::RecordType;
 
 const MOST_RECORD_TYPES: usize = 40;
+const JSON_ENDINGS: &[&str] = &["json", "jsonl", "ndjson"];
+const BINARY_ENDINGS: &[&str] = &["pb", "binpb", "otlp", "zip"];
 
 /// `named_as` describes the kind of archive that the file's name promises, if it does.
 pub fn explain(
@@ -27,9 +29,15 @@ pub fn explain(
         return file.problem(cause);
     }
 
-    let is_meant_as_json = is_named_json(&file.name) && matches!(first_byte, Some(b'{' | b'['));
-    if is_meant_as_json && let Some(message) = why_broken(survey, json) {
+    let is_named_json = has_ending(&file.name, JSON_ENDINGS);
+    if is_named_json
+        && matches!(first_byte, Some(b'{' | b'['))
+        && let Some(message) = why_broken(survey)
+    {
         return file.problem(&message);
+    }
+    if let Some(line) = json.damage.torn_at {
+        return file.problem(&format!("line {line}: the file is cut off"));
     }
     if first_byte.is_none() {
         return file.skipped("empty");
@@ -37,20 +45,47 @@ pub fn explain(
     if let Some(description) = named_as {
         return file.problem(&format!("not a ZIP archive, as {description} is"));
     }
+    if first_byte == Some(0) && (is_named_json || has_ending(&file.name, BINARY_ENDINGS)) {
+        return file
+            .problem("starts with NUL bytes, as a file does whose data never reached the disk");
+    }
+    if is_named_json && !starts_as_json(json.look_ahead(1)) && survey.damage.whole_records == 0 {
+        return file.problem("is named as JSON, but holds none");
+    }
     if survey.record_types.is_empty() {
         return file.skipped("not a trace");
     }
     unknown_log(file, survey)
 }
 
-fn is_named_json(path: &str) -> bool {
+/// Whether a file has one of these endings, before those of compression and rotation.
+fn has_ending(path: &str, endings: &[&str]) -> bool {
     let (_, name) = split_folder(path);
+    // macOS keeps the attributes of a file in another that is named after it.
+    if name.starts_with("._") {
+        return false;
+    }
     let name = name.to_ascii_lowercase();
-    name.contains(".json") || name.contains(".ndjson")
+    let ending = name
+        .split('.')
+        .skip(1)
+        .filter(|ending| !is_wrapping(ending))
+        .last();
+    ending.is_some_and(|ending| endings.contains(&ending))
+}
+
+fn is_wrapping(ending: &str) -> bool {
+    matches!(ending, "gz" | "zst" | "zstd") || ending.parse::<u32>().is_ok()
+}
+
+/// With a value that is no record, or with a comment as in a config.
+fn starts_as_json(text: &str) -> bool {
+    let starts = ["{", "[", "\"", "-", "/", "true", "false", "null"];
+    text.starts_with(char::is_numeric) || starts.iter().any(|start| text.starts_with(start))
 }
 
 /// Why not one record of the file could be read, if that is so.
-fn why_broken(survey: &Survey, json: &Json) -> Option<String> {
+fn why_broken(survey: &Survey) -> Option<String> {
     let damage = &survey.damage;
     if damage.whole_records > 0 {
         return None;
@@ -62,7 +97,7 @@ fn why_broken(survey: &Survey, json: &Json) -> Option<String> {
     if !survey.is_whole {
         return None;
     }
-    let line = damage.torn_at.or(json.damage.torn_at)?;
+    let line = damage.torn_at?;
     Some(format!("line {line}: the file is cut off"))
 }
 

@@ -2,6 +2,7 @@
 
 mod about;
 mod call;
+mod difference;
 mod failure;
 mod fragment;
 mod identity;
@@ -20,6 +21,7 @@ mod warning;
 
 pub use about::{About, Prompt};
 pub use call::{Believed, Call};
+pub use difference::{Bound, CostDifference};
 pub use failure::{Cause, Failure};
 pub use fragment::{Blob, Body, Fragment, Head, Launch, Outline, Place, Rank};
 pub use identity::{Alias, BatchLabel, RequestId, RunKey};

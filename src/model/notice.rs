@@ -1,5 +1,7 @@
 //! What reading the inputs brought up, by file.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::redact::Text;
@@ -11,6 +13,8 @@ pub struct Notice {
     pub cause: Text,
     /// For a log in no known format, what its records call themselves.
     pub record_types: Vec<RecordType>,
+    /// How many records of traces the fault cost, at the least.
+    pub lost_records: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -25,7 +29,13 @@ impl Notice {
             file,
             cause,
             record_types: Vec::new(),
+            lost_records: 0,
         }
+    }
+
+    pub fn losing(mut self, records: usize) -> Self {
+        self.lost_records = records as u64;
+        self
     }
 
     pub fn message(&self) -> String {
@@ -45,7 +55,7 @@ impl Notice {
 pub struct Notices {
     /// Traces that could not be read, or not in full.
     pub problems: Vec<Notice>,
-    /// Faults that lost nothing that was complete.
+    /// Faults that lost nothing that was complete, though perhaps a record that was cut off.
     pub cautions: Vec<Notice>,
     pub skipped: Vec<Notice>,
     /// How many were hidden.
@@ -58,6 +68,26 @@ impl Notices {
         self.cautions.extend(other.cautions);
         self.skipped.extend(other.skipped);
         self.secrets += other.secrets;
+    }
+
+    pub fn lost_records(&self) -> u64 {
+        let faults = self.problems.iter().chain(&self.cautions);
+        faults.map(|notice| notice.lost_records).sum()
+    }
+
+    /// The faults of the files that were not read in full.
+    pub fn unread(&self) -> impl Iterator<Item = &Notice> {
+        let cut_off = self
+            .cautions
+            .iter()
+            .filter(|notice| notice.lost_records > 0);
+        self.problems.iter().chain(cut_off)
+    }
+
+    /// Each of those files once.
+    pub fn unread_files(&self) -> Vec<&str> {
+        let files: BTreeSet<&str> = self.unread().map(|notice| &*notice.file).collect();
+        files.into_iter().collect()
     }
 
     pub fn lists_mut(&mut self) -> [&mut Vec<Notice>; 3] {

@@ -203,6 +203,7 @@ impl Span {
             totals.failed_model_calls = self.failed().into();
             totals.calls_without_usage = usage.is_none().into();
             totals.undercounted_calls = self.is_undercounted(call).into();
+            totals.unmetered_calls = self.is_unmetered(call).into();
         }
         totals.known = call.reported.known();
         totals.usage = usage.unwrap_or_default();
@@ -210,6 +211,13 @@ impl Span {
         totals.priced_calls = cost.is_some().into();
         totals.unpriced_calls = (usage.is_some() && cost.is_none()).into();
         totals
+    }
+
+    fn is_unmetered(&self, call: &Call) -> bool {
+        let was_answered = !self.failed() && !self.unfinished;
+        let known = call.reported.known();
+        let has_figures = call.billed.is_some() || (known.input && known.output);
+        was_answered && !self.aside && !has_figures
     }
 
     fn is_undercounted(&self, call: &Call) -> bool {

@@ -22,6 +22,9 @@ pub struct Totals {
     /// Calls whose tokens are missing or were logged before the answer ended, so that the bill
     /// may be higher.
     pub undercounted_calls: u64,
+    /// Those of them that did the task and were answered, yet have no count of their input or
+    /// output. They may have cost anything.
+    pub unmetered_calls: u64,
     /// Records that were cut off or unreadable, and may have been calls.
     pub lost_records: u64,
     pub known: KnownCounters,
@@ -50,6 +53,16 @@ impl Totals {
         self.tokens_are_lower_bound() || self.unpriced_calls > 0
     }
 
+    /// Whether whole calls may be missing from the tokens, rather than the ends of some answers.
+    pub fn lacks_tokens(&self) -> bool {
+        !self.has_usage() || self.unmetered_calls + self.lost_records > 0
+    }
+
+    /// Whether whole calls may be missing from the cost.
+    pub fn lacks_costs(&self) -> bool {
+        self.lacks_tokens() || self.unpriced_calls > 0
+    }
+
     /// Unless the log has tokens but not the calls that used them.
     pub fn known_model_calls(&self) -> Option<u64> {
         (self.model_calls > 0 || !self.has_usage()).then_some(self.model_calls)
@@ -73,6 +86,7 @@ impl AddAssign for Totals {
         self.unpriced_calls += other.unpriced_calls;
         self.calls_without_usage += other.calls_without_usage;
         self.undercounted_calls += other.undercounted_calls;
+        self.unmetered_calls += other.unmetered_calls;
         self.lost_records += other.lost_records;
         self.known |= other.known;
     }

@@ -132,7 +132,7 @@ pub fn utc(unix_nanoseconds: u64, pattern: &str) -> String {
     }
 }
 
-fn at_least(is_lower_bound: bool, figure: String) -> String {
+pub fn at_least(is_lower_bound: bool, figure: String) -> String {
     if is_lower_bound {
         format!("≥ {figure}")
     } else {

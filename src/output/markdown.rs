@@ -4,11 +4,12 @@
 use crate::analysis::changes::{Change, TaskChange};
 use crate::analysis::comparison::Comparison;
 use crate::analysis::cost_change::CostDriver;
+use crate::analysis::headline::{self, Headline};
 use crate::analysis::quote::quoted;
-use crate::analysis::report::{Cluster, Report};
+use crate::analysis::report::{Cluster, FailedTask, Report};
 use crate::analysis::rollups::{Rollups, percentiles};
-use crate::model::Notice;
 use crate::model::units::{self, grouped, plural};
+use crate::model::{Notice, RunKey, Set, Totals};
 
 pub const MARK: &str = "<!-- tracesite -->";
 
@@ -23,19 +24,22 @@ pub fn summary(report: &Report) -> String {
     let mut text = format!("{MARK}\n## Agent runs\n\n");
     let clusters = report.clusters();
     let clusters = clusters.iter().map(|cluster| cluster_item(cluster, report));
+    text += &opening(report);
     match &report.comparison {
         Some(comparison) => {
-            text += &headline(comparison, report);
             text += TABLE_HEAD;
             text += &table_row("This batch", &report.rollups);
             text += &table_row("Baseline", &comparison.baseline);
             text += &section("Regressions", clusters);
+            text += &crashes(report);
             text += &changes(comparison);
+            text += &cost_drivers(comparison, &report.rollups.totals);
         }
         None => {
             text += TABLE_HEAD;
             text += &table_row("This batch", &report.rollups);
             text += &section("Failures", clusters);
+            text += &crashes(report);
         }
     }
     let findings = report.rollups.findings.iter();
@@ -44,22 +48,27 @@ pub fn summary(report: &Report) -> String {
         findings.map(|(rule, found)| format!("{}: {}", rule.title(), plural(found.len(), "run"))),
     );
     text + &section(
-        "Unreadable files",
-        report.notices.problems.iter().map(problem_item),
+        "Files not read in full",
+        report.notices.unread().map(problem_item),
     )
 }
 
-fn headline(comparison: &Comparison, report: &Report) -> String {
-    let tasks = comparison.tasks_sentence();
-    let cost = comparison.cost_sentence(&report.rollups.totals);
-    let pass_rate = comparison.pass_rate_sentence().unwrap_or_default();
-    format!("**{tasks}** {cost}\n{pass_rate}\n\n")
+fn opening(report: &Report) -> String {
+    let Headline { tasks, cost, .. } = Headline::of(report);
+    match &report.comparison {
+        Some(comparison) => {
+            let pass_rate = headline::pass_rate(comparison).unwrap_or_default();
+            format!("**{tasks}** {cost}\n{pass_rate}\n\n")
+        }
+        None if tasks.is_empty() => String::new(),
+        None => format!("**{tasks}**\n\n"),
+    }
 }
 
 fn table_row(label: &str, rollups: &Rollups) -> String {
-    let passed = match rollups.scored {
+    let passed = match rollups.attempts() {
         0 => "unscored".into(),
-        scored => format!("{} of {scored}", rollups.passed),
+        attempts => format!("{} of {attempts}", rollups.passed),
     };
     let cells = [
         grouped(rollups.runs as u64),
@@ -75,29 +84,55 @@ fn table_row(label: &str, rollups: &Rollups) -> String {
 fn cluster_item(cluster: &Cluster, report: &Report) -> String {
     let mut item = format!("**{}**", plural(cluster.tasks.len(), "task"));
     if let Some(suspect) = cluster.suspect {
-        item += &format!(", {} side: {}", suspect.side.name(), suspect.pattern);
+        item += &format!(", {} side", suspect.side.name());
     }
-    let tasks = cluster.tasks.iter();
-    let tasks =
-        tasks.map(|task| format!("{} {}", quoted(task.name), report.likely_cause(task.run)));
-    item + &list(tasks, "  ")
+    let tasks = cluster.tasks.iter().map(|task| failure_item(task, report));
+    format!("{item}: {}{}", cluster.story, list(tasks, "  "))
+}
+
+fn failure_item<'a>(task: &FailedTask<'a>, report: &Report<'a>) -> String {
+    let item = format!("{} {}", quoted(task.name), report.likely_cause(task.run));
+    item.trim_end().to_owned()
+}
+
+/// Those that are not among the regressions.
+fn crashes(report: &Report) -> String {
+    let mut tasks = report.crashed_tasks();
+    if let Some(comparison) = &report.comparison {
+        let regressed = comparison.tasks_with(Change::Regressed);
+        let listed: Set<RunKey> = regressed.map(|task| task.run.key()).collect();
+        tasks.retain(|task| !listed.contains(&task.run.key()));
+    }
+    section(
+        "Crashed",
+        tasks.iter().map(|task| failure_item(task, report)),
+    )
 }
 
 fn changes(comparison: &Comparison) -> String {
+    let new = comparison
+        .tasks
+        .iter()
+        .filter(|task| task.is_new_and_failing());
+    let mut text = section("New and failing", new.map(task_item));
     let titles = [
+        (Change::Missing, "Missing"),
         (Change::Fixed, "Fixed"),
         (Change::Flaky, "Flaky"),
         (Change::Unscored, "Unscored"),
-        (Change::Missing, "Missing"),
     ];
-    let mut text = String::new();
     for (change, title) in titles {
         text += &section(title, comparison.tasks_with(change).map(task_item));
     }
-    text + &section(
-        "What changed the cost",
-        comparison.active_drivers().map(driver_item),
-    )
+    text
+}
+
+fn cost_drivers(comparison: &Comparison, totals: &Totals) -> String {
+    let mut items: Vec<String> = comparison.active_drivers().map(driver_item).collect();
+    if let Some(unknown) = headline::left_out(comparison, totals) {
+        items.push(format!("Not compared: {unknown}"));
+    }
+    section("What changed the cost", items.into_iter())
 }
 
 fn task_item(task: &TaskChange) -> String {

@@ -11,7 +11,7 @@ use crate::analysis::changes::Change;
 use crate::analysis::report::Report;
 use crate::analysis::summary::Summary;
 use crate::archive::chunk::WriteChunk;
-use crate::model::{BatchLabel, Notices};
+use crate::model::{BatchLabel, CostDifference, Notices};
 use crate::redact::Id;
 
 const MOST_DIFFS: usize = 7;
@@ -91,10 +91,20 @@ row! {
         /// How many of its runs passed, as a fraction.
         before: String,
         after: String,
-        usd_before: Option<f64>,
-        usd_after: Option<f64>,
+        usd: Option<f64>,
+        is_undercounted: bool,
+        has_unpriced_calls: bool,
+        cost_change: Option<CostChange>,
         reason: &'a str,
         page: String,
+    }
+}
+
+object! {
+    struct CostChange {
+        usd: f64,
+        /// With its sign, and its mark if it is only a bound.
+        figure: String,
     }
 }
 
@@ -208,13 +218,20 @@ fn tasks<'a>(report: &'a Report, write: WriteChunk) -> Option<Table<TaskRow<'a>>
     let tasks = &report.comparison.as_ref()?.tasks;
     let table = Table::of(tasks.len(), write, |index| {
         let task = &tasks[index];
+        let totals = &task.after.totals;
+        let difference = CostDifference::between(&task.before.totals, totals);
         TaskRow {
             name: &task.task.name,
             change: ChangeName(task.change.name()),
             before: task.before.fraction(),
             after: task.after.fraction(),
-            usd_before: task.before.totals.known_usd(),
-            usd_after: task.after.totals.known_usd(),
+            usd: totals.known_usd(),
+            is_undercounted: totals.tokens_are_lower_bound(),
+            has_unpriced_calls: totals.unpriced_calls > 0,
+            cost_change: difference.map(|difference| CostChange {
+                usd: difference.amount.usd(),
+                figure: difference.figure(),
+            }),
             reason: report.likely_cause(task.run),
             page: links::main_diff(report, task.run).unwrap_or_else(|| links::run(task.run)),
         }

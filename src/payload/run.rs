@@ -71,7 +71,7 @@ impl RateRow {
 pub fn page(run: &Run, summary: &Summary, notes: &str, write: WriteChunk) -> Embedded {
     let timeline = Timeline::of(run);
     // Before the table, so that the two do not need their working memory at once.
-    let strip = StripData::of(run, &timeline);
+    let strip = StripData::of(run, &summary.totals, &timeline);
     let origin = run.spans.iter().map(|span| span.start).min().unwrap_or(0);
 
     Embedded::of(&RunData {

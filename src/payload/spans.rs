@@ -81,6 +81,7 @@ pub fn table<'a>(
     origin: u64,
     write: WriteChunk,
 ) -> Table<SpanRow<'a>> {
+    let has_lost_records = run.warnings.lost_records() > 0;
     let subtotals = Subtotals::of(run);
     let bars = Bars::of(run, timeline);
 
@@ -110,7 +111,7 @@ pub fn table<'a>(
             tokens: used.known_tokens(),
             usd: used.known_usd(),
             call: span.call.as_ref().map(|call| call_row(call, node.owner)),
-            is_undercounted: used.is_undercounted(),
+            is_undercounted: used.is_undercounted() || (has_lost_records && span.call.is_none()),
             has_unpriced_calls: used.has_unpriced_calls(),
             state: run.state(row),
             error: span.failure.as_ref().map(|failure| failure.line()),

@@ -4,7 +4,7 @@
 use super::common::micros;
 use super::schema::{object, row};
 use crate::analysis::timing::{TimeSplit, Timeline};
-use crate::model::{Kind, Money, Run, Span};
+use crate::model::{Kind, Money, Run, Span, Totals, units};
 
 const MOST_POINTS: usize = 1000;
 
@@ -17,6 +17,8 @@ object! {
         /// The main agent's prompts.
         context: Vec<ContextRow>,
         cost: Vec<CostRow>,
+        /// Of the whole run, as a reader wants it.
+        total_cost: String,
         errors: Vec<ErrorRow>,
         gaps: Vec<GapRow>,
     }
@@ -64,7 +66,7 @@ row! {
 }
 
 impl StripData {
-    pub fn of(run: &Run, timeline: &Timeline) -> Option<Self> {
+    pub fn of(run: &Run, totals: &Totals, timeline: &Timeline) -> Option<Self> {
         let length = micros(timeline.length);
         if length == 0 {
             return None;
@@ -75,6 +77,7 @@ impl StripData {
             tools: lane(TimeSplit::working_tools(run), timeline),
             context: context(run, timeline),
             cost: cost(run, timeline),
+            total_cost: units::cost(totals),
             errors: errors(run, timeline),
             gaps: gaps(timeline),
         })

@@ -61,18 +61,17 @@ fn report<'a>(
 ) -> Report<'a> {
     let tasks = conclusions.tasks;
     let baseline_runs = &runs.baseline.summaries;
+    let rollups = Rollups::of(&runs.current.summaries, runs.current.lost_records);
     let mut comparison = None;
     if !baseline_runs.is_empty() {
-        comparison = Some(Comparison::of(
-            tasks,
-            baseline_runs,
-            &conclusions.cost_splits,
-        ));
+        let baseline = Rollups::of(baseline_runs, runs.baseline.lost_records);
+        let splits = &conclusions.cost_splits;
+        comparison = Some(Comparison::of(tasks, baseline, &rollups.totals, splits));
     }
     Report {
         runs: &runs.current.summaries,
         baseline_runs,
-        rollups: Rollups::of(&runs.current.summaries),
+        rollups,
         tasks,
         comparison,
         suspects: &conclusions.suspects,

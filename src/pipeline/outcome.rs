@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::changes::Change;
 use crate::analysis::comparison::Comparison;
+use crate::analysis::headline::Headline;
 use crate::analysis::report::Report;
 use crate::model::{Notices, Totals};
 
@@ -20,6 +21,8 @@ pub struct Built {
 pub struct Outcome {
     pub runs: usize,
     pub totals: Totals,
+    /// Empty if there is nothing to say.
+    pub headline: String,
     pub compared: Option<Compared>,
     pub pairs_without_page: usize,
 }
@@ -28,32 +31,31 @@ pub struct Outcome {
 pub struct Compared {
     pub baseline: Totals,
     pub regressed: usize,
+    pub missing: usize,
+    pub has_rate_fallen: bool,
     pub scored_on_both_sides: usize,
-    pub sentences: String,
 }
 
 impl Outcome {
     pub(super) fn of(report: &Report) -> Self {
-        let totals = report.rollups.totals;
-        let comparison = report.comparison.as_ref();
         Self {
             runs: report.runs.len(),
-            totals,
-            compared: comparison.map(|comparison| Compared::of(comparison, &totals)),
+            totals: report.rollups.totals,
+            headline: Headline::of(report).line(),
+            compared: report.comparison.as_ref().map(Compared::of),
             pairs_without_page: report.pairs.without_page,
         }
     }
 }
 
 impl Compared {
-    fn of(comparison: &Comparison, totals: &Totals) -> Self {
-        let tasks = comparison.tasks_sentence();
-        let cost = comparison.cost_sentence(totals);
+    fn of(comparison: &Comparison) -> Self {
         Self {
             baseline: comparison.baseline.totals,
             regressed: comparison.count(Change::Regressed),
+            missing: comparison.dropped_tasks(),
+            has_rate_fallen: comparison.has_rate_fallen(),
             scored_on_both_sides: comparison.paired_tasks,
-            sentences: format!("{tasks} {cost}"),
         }
     }
 }

@@ -53,7 +53,9 @@ pub fn gather(inputs: &Inputs, context: Context) -> Result<Gathered> {
         .collect::<Result<_>>()?;
 
     let mut rest = Contents::default();
-    rest.notices.problems = notices(&listing.unreadable, context);
+    for notice in notices(&listing.unreadable, context) {
+        rest.absorb(Contents::problem(notice));
+    }
     rest.notices.skipped = notices(&listing.skipped, context);
     let count = of_each_file.iter().map(|file| file.fragments.len()).sum();
     let mut members = Vec::with_capacity(count);

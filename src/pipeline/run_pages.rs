@@ -48,6 +48,8 @@ pub struct Runs<'a> {
 #[derive(Default)]
 pub struct BatchPages<'a> {
     pub summaries: Vec<Summary>,
+    /// In the batch's files.
+    pub lost_records: u64,
     pages: Vec<RunPage<'a>>,
     index_by_id: Map<&'a Id, usize>,
 }
@@ -148,6 +150,7 @@ impl<'a> BatchPages<'a> {
         let plans = batch.plans.iter().enumerate();
         Ok(Self {
             summaries,
+            lost_records: batch.file_notices.lost_records(),
             pages,
             index_by_id: plans.map(|(index, plan)| (&plan.id, index)).collect(),
         })

@@ -209,6 +209,13 @@ export class ContextRow {
   }
 }
 
+/**
+ * @typedef {object} CostChange
+ * @property {number} usd
+ * @property {string} figure
+ *   With its sign, and its mark if it is only a bound.
+ */
+
 export class CostRow {
   #cells;
 
@@ -949,6 +956,8 @@ export class StepRow {
  * @property {Array<Cells<ContextRow>>} context
  *   The main agent's prompts.
  * @property {Array<Cells<CostRow>>} cost
+ * @property {string} total_cost
+ *   Of the whole run, as a reader wants it.
  * @property {Array<Cells<ErrorRow>>} errors
  * @property {Array<Cells<GapRow>>} gaps
  */
@@ -995,23 +1004,33 @@ export class TaskRow {
   }
 
   /** @returns {number | null} */
-  get usd_before() {
+  get usd() {
     return this.#cells[4] ?? null;
   }
 
-  /** @returns {number | null} */
-  get usd_after() {
-    return this.#cells[5] ?? null;
+  /** @returns {boolean} */
+  get is_undercounted() {
+    return this.#cells[5] ?? false;
+  }
+
+  /** @returns {boolean} */
+  get has_unpriced_calls() {
+    return this.#cells[6] ?? false;
+  }
+
+  /** @returns {CostChange | null} */
+  get cost_change() {
+    return this.#cells[7] ?? null;
   }
 
   /** @returns {string} */
   get reason() {
-    return this.#cells[6];
+    return this.#cells[8];
   }
 
   /** @returns {string} */
   get page() {
-    return this.#cells[7];
+    return this.#cells[9];
   }
 }
 

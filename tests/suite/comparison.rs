@@ -5,43 +5,26 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const COMPARE: &str = "build --baseline baseline";
-
-fn project(baseline: String, candidate: String) -> Project {
-    let project = Project::with(&[("t.jsonl", candidate)]);
-    project.write("baseline/t.jsonl", baseline);
-    project.write("tracesite.toml", PRICES);
-    project
-}
-
-/// Runs of one task: `p` passed, `f` failed, `u` has no verdict.
-fn repeats(task: &str, verdicts: &str) -> String {
-    let mut text = String::new();
-    for (n, verdict) in verdicts.chars().enumerate() {
-        let root = match verdict {
-            'p' => judged(task, true),
-            'f' => judged(task, false),
-            _ => json!({"task.id": task}),
-        };
-        text += &steps(&format!("{task}{n}"), root, &[chat(100, 10)]);
-    }
-    text
-}
-
 #[test]
 fn tasks_are_sorted_into_their_changes() {
     let cases = [
         ("p", "f", "regressed"),
+        ("p", "c", "regressed"),
+        ("p", "u", "regressed"),
+        ("pu", "fu", "regressed"),
         ("ppp", "f", "regressed"),
         ("pppppp", "pfffff", "regressed"),
         ("ppp", "pff", "flaky"),
+        ("p", "pu", "flaky"),
         ("pf", "pp", "flaky"),
         ("ff", "ff", "still_failing"),
+        ("f", "c", "still_failing"),
         ("f", "pp", "fixed"),
         ("", "p", "new"),
         ("p", "", "missing"),
-        ("p", "u", "unscored"),
-        ("p", "pu", "still_passing"),
+        ("u", "f", "unscored"),
+        ("c", "u", "unscored"),
+        ("pu", "pu", "still_passing"),
     ];
     let mut baseline = String::new();
     let mut candidate = String::new();
@@ -52,14 +35,14 @@ fn tasks_are_sorted_into_their_changes() {
         changes.push(change);
     }
 
-    let tasks = &project(baseline, candidate).summary(COMPARE)["comparison"]["tasks"];
+    let tasks = &compared(baseline, candidate).summary(COMPARE)["comparison"]["tasks"];
     assert_eq!(each(tasks, "change"), json!(changes));
     let flaky = json!({
-        "task": "d",
+        "task": "g",
         "baseline": {"passed": 3, "scored": 3},
         "candidate": {"passed": 1, "scored": 3},
     });
-    assert_has(&tasks[3], flaky);
+    assert_has(&tasks[6], flaky);
 }
 
 /// The change in pass rate and its interval, in whole points, when some of the tasks regress.
@@ -72,7 +55,7 @@ fn pass_rate_change(regressed: usize, tasks: usize) -> Value {
         candidate += &repeats(&task, if n < regressed { "f" } else { "p" });
     }
 
-    let summary = project(baseline, candidate).summary(COMPARE);
+    let summary = compared(baseline, candidate).summary(COMPARE);
     let mut points = json!({});
     for name in ["change", "low", "high"] {
         let share = &summary["comparison"]["pass_rate_change"][name];
@@ -144,7 +127,7 @@ fn first_suspect(index: usize, instead: &[Value]) -> Value {
     let baseline = steps("a", judged("t", true), &good_run());
     let candidate = steps("b", judged("t", false), &bad_run);
 
-    let summary = project(baseline, candidate).summary(COMPARE);
+    let summary = compared(baseline, candidate).summary(COMPARE);
     let task = &summary["comparison"]["tasks"][0];
     let suspect = &task["suspects"][0];
     assert!(task["diff"].is_string());
@@ -222,7 +205,7 @@ fn usual_call() -> Value {
 /// Asserts that this driver alone explains the change from one usual call to the candidate.
 #[track_caller]
 fn assert_sole_driver(candidate: String, driver: &str, usd: f64) {
-    let project = project(passing("t", &[usual_call()]), candidate);
+    let project = compared(passing("t", &[usual_call()]), candidate);
     let config = format!("{PRICES}[prices.free]\ninput = 0\noutput = 0");
     project.write("tracesite.toml", config);
 
@@ -252,36 +235,6 @@ fn each_driver_explains_its_own_change_exactly() {
     assert_sole_driver(passing("t", &[free]), "model_mix", -0.6);
 }
 
-fn gate(project: &Project, option: &str) -> Ran {
-    project.run(&format!("{COMPARE} {option}"))
-}
-
-#[test]
-fn gates_fail_after_the_site_is_written() {
-    let project = project(repeats("t", "p"), repeats("t", "ff"));
-    let ran = gate(&project, "--fail-on-regression");
-    assert_eq!(ran.code, 1);
-    assert_eq!(
-        ran.err,
-        "gate failed: --fail-on-regression: 1 task regressed\n"
-    );
-    assert!(project.path("site/index.html").exists());
-
-    assert_eq!(gate(&project, "--max-cost 0.29").code, 1);
-    assert_eq!(gate(&project, "--max-cost 0.3").code, 0);
-    assert_eq!(gate(&project, "--max-cost-increase 99").code, 1);
-    assert_eq!(gate(&project, "--max-cost-increase 100%").code, 0);
-
-    assert_eq!(gate(&project, "--strict").code, 0);
-    project.write("traces/broken.json", "{\"trace_id\": ");
-    assert_eq!(gate(&project, "--strict").code, 1);
-
-    project.write("tracesite.toml", "");
-    let ran = gate(&project, "--max-cost 999");
-    assert_eq!(ran.code, 1);
-    assert!(ran.err.contains("2 unpriced calls"), "{ran:?}");
-}
-
 #[test]
 fn the_samples_summary() {
     let project = Project::new();
@@ -301,7 +254,7 @@ fn the_samples_summary() {
 #[test]
 fn trace_text_stays_text_in_markdown_and_spreadsheets() {
     let task = "=1+1;@sum `x` <b>[a](http://x) | \n# title";
-    let project = project(repeats(task, "p"), repeats(task, "f"));
+    let project = compared(repeats(task, "p"), repeats(task, "f"));
     project.ok(COMPARE);
 
     let mut in_code = String::new();

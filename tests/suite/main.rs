@@ -10,6 +10,7 @@ mod dsh;
 mod evals;
 mod findings;
 mod format_table;
+mod gates;
 mod identity;
 mod incremental;
 mod masking;

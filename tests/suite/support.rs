@@ -377,3 +377,32 @@ pub fn steps(id: &str, root: Value, steps: &[Value]) -> String {
 pub fn judged(task: &str, passed: bool) -> Value {
     json!({"task.id": task, "eval.passed": passed})
 }
+
+pub const COMPARE: &str = "build --baseline baseline";
+
+/// A project with a batch, its baseline and [`PRICES`].
+pub fn compared(baseline: String, candidate: String) -> Project {
+    let project = Project::with(&[("t.jsonl", candidate)]);
+    project.write("baseline/t.jsonl", baseline);
+    project.write("tracesite.toml", PRICES);
+    project
+}
+
+/// Runs of one task: `p` passed, `f` failed, `c` crashed, `u` has no verdict.
+pub fn repeats(task: &str, verdicts: &str) -> String {
+    let mut text = String::new();
+    for (n, verdict) in verdicts.chars().enumerate() {
+        let root = match verdict {
+            'p' => judged(task, true),
+            'f' => judged(task, false),
+            _ => json!({"task.id": task}),
+        };
+        let mut calls = vec![chat(100, 10)];
+        if verdict == 'c' {
+            let call = json!({"gen_ai.operation.name": "chat", "gen_ai.request.model": "m"});
+            calls.push(erring(call, "overloaded"));
+        }
+        text += &steps(&format!("{task}{n}"), root, &calls);
+    }
+    text
+}

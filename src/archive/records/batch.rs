@@ -55,6 +55,7 @@ struct NoticeRecord<'a> {
     cause: Cow<'a, str>,
     /// Each name, and how many records have it.
     record_types: Vec<(Cow<'a, str>, usize)>,
+    lost_records: u32,
 }
 
 impl<'a> Pack<'a> {
@@ -134,6 +135,7 @@ impl<'a> NoticeRecord<'a> {
             record_types: record_types
                 .map(|RecordType { name, count }| (Cow::Borrowed(&**name), *count))
                 .collect(),
+            lost_records: u32::try_from(notice.lost_records).unwrap_or(u32::MAX),
         }
     }
 
@@ -146,6 +148,7 @@ impl<'a> NoticeRecord<'a> {
 
     fn restore(&self, redactor: &Redactor) -> Notice {
         let mut notice = Notice::new(redactor.path(&self.file), redactor.name(&self.cause));
+        notice.lost_records = self.lost_records.into();
         for (name, count) in &self.record_types {
             notice.record_types.push(RecordType {
                 name: redactor.name(name),

@@ -177,15 +177,23 @@ impl<'a> Recorder<'a> {
     }
 
     /// Warns the file's run of the records that it lost. In a file of many traces, there is no
-    /// telling which one did.
+    /// telling whose a bad record was, but a cut most likely ends the last one.
     pub fn note_damage(&mut self, damage: &Damage) {
         let has_only_sessions = self.drafts.iter().all(|draft| draft.head.is_session);
         let is_one_run = self.drafts.len() == 1 || has_only_sessions;
-        if is_one_run && let Some(draft) = self.drafts.first_mut() {
-            let bad_records = damage.bad_records + usize::from(damage.refusal.is_some());
-            let torn_ends = usize::from(damage.torn_at.is_some());
-            draft.body.warnings.add(WarningKind::BadRecord, bad_records);
-            draft.body.warnings.add(WarningKind::TornEnd, torn_ends);
+        let concerned = if is_one_run {
+            self.drafts.first_mut()
+        } else {
+            self.drafts.last_mut()
+        };
+        let Some(draft) = concerned else {
+            return;
+        };
+        let warnings = &mut draft.body.warnings;
+        warnings.add(WarningKind::TornEnd, damage.torn_at.is_some().into());
+        warnings.add(WarningKind::BadRecord, damage.refusal.is_some().into());
+        if is_one_run {
+            warnings.add(WarningKind::BadRecord, damage.bad_records);
         }
     }
 

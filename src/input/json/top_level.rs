@@ -49,14 +49,20 @@ impl Json<'_> {
     /// For a format in which the list around records means something.
     pub fn next_item(&mut self) -> Option<Item> {
         loop {
-            match self.peek()? {
+            let Some(next) = self.peek() else {
+                self.note_open_list();
+                return None;
+            };
+            match next {
                 b'{' => return Some(Item::Record),
                 b'[' => {
                     self.window.advance(1);
+                    self.open_lists += 1;
                     return Some(Item::ListStart);
                 }
                 b']' => {
                     self.window.advance(1);
+                    self.open_lists = self.open_lists.saturating_sub(1);
                     return Some(Item::ListEnd);
                 }
                 b',' => self.window.advance(1),
@@ -74,6 +80,14 @@ impl Json<'_> {
         match self.value(read) {
             Ok(()) => self.damage.whole_records += 1,
             Err(error) => self.recover(&error, &resume),
+        }
+    }
+
+    /// A list that never closes was cut between two records, unless its end went with a bad one.
+    fn note_open_list(&mut self) {
+        if self.open_lists > 0 && self.damage.bad_records == 0 && !self.allows_other_lines {
+            let line = self.line();
+            self.damage.torn_at.get_or_insert(line);
         }
     }
 

@@ -15,6 +15,8 @@ pub struct Json<'r> {
     /// Lines that are no JSON are a program's other output, not damage.
     pub allows_other_lines: bool,
     pub damage: Damage,
+    /// How many lists around the records have been opened and not yet closed.
+    pub(super) open_lists: usize,
 }
 
 impl<'r> Json<'r> {
@@ -23,6 +25,7 @@ impl<'r> Json<'r> {
             window: Window::new(reader),
             allows_other_lines: false,
             damage: Damage::default(),
+            open_lists: 0,
         }
     }
 

@@ -28,7 +28,8 @@ pub fn write_runs(
     notices: &Notices,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let totals: Totals = runs.iter().map(|(summary, _)| summary.totals).sum();
+    let mut totals: Totals = runs.iter().map(|(summary, _)| summary.totals).sum();
+    totals.lost_records = totals.lost_records.max(notices.lost_records());
     let with_spans = runs.iter().map(|(summary, run)| RunWithSpans {
         run: RunJson::of(summary, &[]),
         spans: Each(run.rows().map(|row| SpanJson::of(run, row))),

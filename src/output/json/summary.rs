@@ -8,6 +8,7 @@ use super::parts::{Each, NoticeJson, RunJson, TotalsJson, write};
 use crate::analysis::changes::{Change, Score, TaskChange};
 use crate::analysis::comparison::Comparison;
 use crate::analysis::drivers::Driver;
+use crate::analysis::headline::Headline;
 use crate::analysis::report::Report;
 use crate::analysis::rollups::Rollups;
 use crate::analysis::statistics::Percentiles;
@@ -26,6 +27,7 @@ struct SummaryJson<'a, Runs> {
     schema: u32,
     content: &'static str,
     secrets_hidden: usize,
+    headline: String,
     totals: TotalsJson,
     timing: TimingJson,
     problems: Vec<NoticeJson<'a>>,
@@ -45,6 +47,7 @@ pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         schema: SCHEMA,
         content: report.content().name(),
         secrets_hidden: notices.secrets,
+        headline: Headline::of(report).line(),
         totals: TotalsJson::of(&report.rollups.totals),
         timing: TimingJson::of(&report.rollups),
         problems: NoticeJson::each_of(&notices.problems),
@@ -96,6 +99,7 @@ struct ComparisonJson<'a> {
     baseline_timing: TimingJson,
     pass_rate_change: Option<PassRateJson>,
     cost_drivers: Vec<DriverJson>,
+    uncompared_usd: f64,
     tasks: Vec<TaskJson<'a>>,
 }
 
@@ -127,12 +131,14 @@ impl<'a> ComparisonJson<'a> {
             usd: driver.amount.usd(),
             tasks: driver.tasks,
         });
+        let change = report.rollups.totals.cost - comparison.baseline.totals.cost;
         let tasks = comparison.tasks.iter();
         Self {
             baseline_totals: TotalsJson::of(&comparison.baseline.totals),
             baseline_timing: TimingJson::of(&comparison.baseline),
             pass_rate_change,
             cost_drivers: cost_drivers.collect(),
+            uncompared_usd: (change - comparison.compared_change()).usd(),
             tasks: tasks.map(|task| TaskJson::of(task, report)).collect(),
         }
     }

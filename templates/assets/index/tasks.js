@@ -6,7 +6,7 @@
 import { attrs } from "../ui/dom.js";
 import { link } from "../ui/links.js";
 import { pill, sentence } from "../ui/widgets.js";
-import { dollars } from "../units.js";
+import { costOf, UNKNOWN } from "../units.js";
 import { Section } from "./section.js";
 
 /** @type {Column<TaskRow>[]} */
@@ -37,14 +37,14 @@ const COLUMNS = [
   {
     title: "Cost",
     classes: "num wide",
-    key: (task) => task.usd_after,
-    cell: (task) => dollars(task.usd_after),
+    key: (task) => task.usd,
+    cell: (task) => costOf(task) || UNKNOWN,
   },
   {
     title: "Change in cost",
     classes: "num roomy wide",
-    key: costChange,
-    cell: (task) => signedDollars(costChange(task)),
+    key: (task) => task.cost_change?.usd ?? null,
+    cell: (task) => task.cost_change?.figure ?? UNKNOWN,
   },
 ];
 
@@ -58,17 +58,4 @@ export function tasksSection(table) {
     isOfKind: (task, kind) => kind === "" || task.change === kind,
     pageOf: (task) => task.page,
   });
-}
-
-/** @param {TaskRow} task */
-function costChange(task) {
-  if (task.usd_before === null || task.usd_after === null) {
-    return null;
-  }
-  return task.usd_after - task.usd_before;
-}
-
-/** @param {number | null} usd */
-function signedDollars(usd) {
-  return usd !== null && usd > 0 ? `+${dollars(usd)}` : dollars(usd);
 }

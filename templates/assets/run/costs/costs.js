@@ -11,7 +11,7 @@ import { getParam, setParams } from "../../page/url.js";
 import { attrs, el, fill } from "../../ui/dom.js";
 import { Grid } from "../../ui/grid.js";
 import { button } from "../../ui/widgets.js";
-import { costOf, dollars, grouped, percent, UNKNOWN } from "../../units.js";
+import { costOf,  grouped, percent, UNKNOWN } from "../../units.js";
 import { CLASS_TITLES, TOKEN_CLASSES } from "../tokens.js";
 import { modelTable } from "./models.js";
 import { editedRates, resetRates } from "./prices.js";
@@ -93,9 +93,15 @@ export class Costs {
   }
 }
 
-/** @param {{usd: number | null}[]} rows */
+/** @param {{usd: number | null, is_undercounted: boolean, has_unpriced_calls: boolean}[]} rows */
 function totalCost(rows) {
-  return dollars(sum(rows.map((row) => row.usd ?? 0)));
+  const isPriced = rows.some((row) => row.usd !== null);
+  const total = {
+    usd: isPriced ? sum(rows.map((row) => row.usd ?? 0)) : null,
+    is_undercounted: rows.some((row) => row.is_undercounted),
+    has_unpriced_calls: rows.some((row) => row.has_unpriced_calls),
+  };
+  return costOf(total) || UNKNOWN;
 }
 
 function unitSelect() {

@@ -13,6 +13,7 @@ export function readPoints(data) {
     tools: data.tools.map((cells) => new MarkRow(cells)),
     context: data.context.map((cells) => new ContextRow(cells)),
     cost: data.cost.map((cells) => new CostRow(cells)),
+    totalCost: data.total_cost,
     errors: data.errors.map((cells) => new ErrorRow(cells)),
     gaps: data.gaps.map((cells) => new GapRow(cells)),
   };

@@ -6,7 +6,7 @@
 /** @import { Points } from "./points.js" */
 import { clamp, sum } from "../../math.js";
 import { attrs, byId, el, reveal } from "../../ui/dom.js";
-import { compact, dollars, duration } from "../../units.js";
+import { compact,  duration } from "../../units.js";
 import { currentZoom } from "../zoom.js";
 import {
   CONTEXT_LANE,
@@ -179,8 +179,7 @@ function legend(points, peak) {
     keys.push(legendKey("class-0", `uncached context, up to ${compact(peak)} in all`));
   }
   if (points.cost.length > 0) {
-    const total = points.cost[points.cost.length - 1].usd_so_far;
-    keys.push(legendKey("line", `cost so far, to ${dollars(total)}`));
+    keys.push(legendKey("line", `cost so far, to ${points.totalCost}`));
   }
   if (points.errors.length > 0) {
     keys.push(legendKey("rise", "error"));

@@ -1,0 +1,238 @@
+//! A batch in a few sentences, bad news first. They open the terminal's report, the index and
+//! `summary.md`. What stands between backticks is from the traces.
+
+use super::changes::{Change, TaskChange};
+use super::comparison::Comparison;
+use super::cost_change::cost_pairs;
+use super::pairs::Pair;
+use super::quote::quoted;
+use super::report::Report;
+use super::statistics::Estimate;
+use crate::model::units::{dollars, grouped, plural};
+use crate::model::{Money, Totals};
+use crate::redact::shorten;
+
+const MOST_NAMES: usize = 3;
+const NAME_CHARS: usize = 40;
+
+pub struct Headline {
+    /// What became of the tasks. Empty if there is no baseline and nothing is amiss.
+    pub tasks: String,
+    pub is_bad: bool,
+    /// Empty if there is no baseline.
+    pub cost: String,
+}
+
+impl Headline {
+    pub fn of(report: &Report) -> Self {
+        let mut sentences = Vec::new();
+        sentences.extend(crashed(report));
+        if let Some(comparison) = &report.comparison {
+            sentences.extend(unseen_and_new(comparison));
+        }
+        let unread = report.notices.unread_files();
+        sentences.extend(listed("Not read in full", "file", &unread));
+
+        let Some(comparison) = &report.comparison else {
+            return Self {
+                is_bad: !sentences.is_empty(),
+                tasks: sentences.join(" "),
+                cost: String::new(),
+            };
+        };
+        let has_regressed = comparison.count(Change::Regressed) > 0 || comparison.has_rate_fallen();
+        let is_bad = has_regressed || !sentences.is_empty();
+        if has_regressed || sentences.is_empty() {
+            sentences.insert(0, changes(comparison, "No task regressed"));
+        } else {
+            sentences.push(changes(comparison, "No other task regressed"));
+        }
+        Self {
+            tasks: sentences.join(" "),
+            is_bad,
+            cost: cost(comparison, &report.rollups.totals),
+        }
+    }
+
+    pub fn line(&self) -> String {
+        let line = format!("{} {}", self.tasks, self.cost);
+        line.trim_end().to_owned()
+    }
+}
+
+fn changes(comparison: &Comparison, all_is_well: &str) -> String {
+    let Some(pass_rate) = comparison.pass_rate else {
+        return "No task has a verdict on both sides.".into();
+    };
+    let regressed = comparison.count(Change::Regressed);
+    let mut clauses = Vec::new();
+
+    if regressed > 0 {
+        clauses.push(format!("{} regressed", plural(regressed, "task")));
+    } else if comparison.has_rate_fallen() {
+        let points = -pass_rate.mean * 100.0;
+        clauses.push(format!(
+            "The pass rate fell {points:.0} points, which is more than chance. \
+             No task regressed on its own"
+        ));
+    } else {
+        clauses.push(all_is_well.into());
+    }
+
+    for change in [Change::Fixed, Change::Flaky, Change::Unscored] {
+        let count = comparison.count(change);
+        let verb = match (change, count) {
+            (_, 0) => continue,
+            (Change::Fixed, 1) => "was",
+            (Change::Fixed, _) => "were",
+            (_, 1) => "is",
+            _ => "are",
+        };
+        let count = grouped(count as u64);
+        clauses.push(format!("{count} {verb} {}", change.name()));
+    }
+    clauses.join(", ") + "."
+}
+
+fn crashed(report: &Report) -> Option<String> {
+    let tasks = report.crashed_tasks();
+    let names: Vec<&str> = tasks.iter().map(|failed| &**failed.name).collect();
+    let runs = report.rollups.crashed;
+    if runs > names.len() {
+        let label = format!("Crashed: {} of", plural(runs, "run"));
+        return Some(format!("{label} {}.", counted("task", &names)));
+    }
+    listed("Crashed", "task", &names)
+}
+
+fn unseen_and_new(comparison: &Comparison) -> Vec<String> {
+    let lost = names(comparison, |task| task.after.lost_verdicts > 0);
+    let missing = names(comparison, |task| task.change == Change::Missing);
+    let new = names(comparison, |task| task.is_new_and_failing());
+    let sentences = [
+        listed("Verdict lost", "task", &lost),
+        listed("Missing", "task", &missing),
+        listed("New and failing", "task", &new),
+    ];
+    sentences.into_iter().flatten().collect()
+}
+
+fn names<'a>(comparison: &'a Comparison, is_meant: fn(&TaskChange) -> bool) -> Vec<&'a str> {
+    let meant = comparison.tasks.iter().filter(|task| is_meant(task));
+    meant.map(|task| &*task.task.name).collect()
+}
+
+fn listed(label: &str, noun: &str, names: &[&str]) -> Option<String> {
+    if names.is_empty() {
+        return None;
+    }
+    Some(format!("{label}: {}.", counted(noun, names)))
+}
+
+/// Such as "5 tasks (`a`, `b`, `c` and 2 more)".
+fn counted(noun: &str, names: &[&str]) -> String {
+    let (shown, rest) = names.split_at(names.len().min(MOST_NAMES));
+    let shown: Vec<String> = shown
+        .iter()
+        .map(|name| quoted(&shorten(name, NAME_CHARS)))
+        .collect();
+    let mut list = shown.join(", ");
+    if !rest.is_empty() {
+        list += &format!(" and {} more", grouped(rest.len() as u64));
+    }
+    format!("{} ({list})", plural(names.len(), noun))
+}
+
+/// `after` is the batch's own totals.
+fn cost(comparison: &Comparison, after: &Totals) -> String {
+    let before = &comparison.baseline.totals;
+    if before.priced_calls == 0 || after.priced_calls == 0 {
+        return "Cost cannot be compared: one side has no priced call.".into();
+    }
+    match left_out(comparison, after) {
+        None => format!("Cost {}.", cost_change(comparison)),
+        Some(unknown) => format!(
+            "Cost is unknown for {unknown}; that of the rest {}.",
+            cost_change(comparison)
+        ),
+    }
+}
+
+fn cost_change(comparison: &Comparison) -> String {
+    let change = comparison.compared_change().0;
+    let mut drivers = comparison.active_drivers();
+    let Some(main) = drivers.find(|driver| driver.amount.0.signum() == change.signum()) else {
+        return "did not change".into();
+    };
+
+    let verb = if change > 0 { "rose" } else { "fell" };
+    let size = dollars(Money(change.abs()));
+    let part = dollars(Money(main.amount.0.abs()));
+    let cause = format!("{} {}", main.name(), main.place());
+    if main.amount.0.abs() > change.abs() {
+        format!("{verb} {size}; the largest cause is {part} of {cause}")
+    } else {
+        format!("{verb} {size}, of which {part} is {cause}")
+    }
+}
+
+/// What keeps the drivers from covering all of the change, if anything does.
+pub fn left_out(comparison: &Comparison, after: &Totals) -> Option<String> {
+    let mut unrecorded_before = 0;
+    let mut unrecorded_after = 0;
+    for Pair { a, b } in comparison
+        .tasks
+        .iter()
+        .flat_map(|task| cost_pairs(task.task))
+    {
+        unrecorded_before += u64::from(is_unrecorded(&a.totals) && b.totals.has_usage());
+        unrecorded_after += u64::from(is_unrecorded(&b.totals) && a.totals.has_usage());
+    }
+
+    let mut sides = Vec::new();
+    sides.extend(gaps(after, unrecorded_after, "batch"));
+    sides.extend(gaps(
+        &comparison.baseline.totals,
+        unrecorded_before,
+        "baseline",
+    ));
+    if sides.is_empty() {
+        return None;
+    }
+    Some(sides.join(" and "))
+}
+
+/// Whether a run's log has no sign of what it used.
+fn is_unrecorded(totals: &Totals) -> bool {
+    !totals.has_usage() && totals.undercounted_calls == 0
+}
+
+fn gaps(totals: &Totals, unrecorded_runs: u64, side: &str) -> Option<String> {
+    let counts = [
+        (totals.unpriced_calls, "unpriced call"),
+        (totals.undercounted_calls, "partly logged call"),
+        (unrecorded_runs, "unmetered run"),
+        (totals.lost_records, "unreadable record"),
+    ];
+    let present = counts.into_iter().filter(|&(count, _)| count > 0);
+    let gaps: Vec<String> = present.map(|(count, noun)| plural(count, noun)).collect();
+    if gaps.is_empty() {
+        return None;
+    }
+    Some(format!("{} in the {side}", gaps.join(", ")))
+}
+
+pub fn pass_rate(comparison: &Comparison) -> Option<String> {
+    let Estimate { mean, low, high } = comparison.pass_rate?;
+    Some(format!(
+        "Pass rate {} points (95% interval {} to {}) over {} in both batches.",
+        points(mean),
+        points(low),
+        points(high),
+        plural(comparison.paired_tasks, "task")
+    ))
+}
+
+fn points(rate: f64) -> String {
+    format!("{:+.1}", rate * 100.0).replace('-', "−")
+}
