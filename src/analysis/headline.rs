@@ -9,7 +9,7 @@ use super::quote::quoted;
 use super::report::Report;
 use super::statistics::Estimate;
 use crate::model::units::{dollars, grouped, plural};
-use crate::model::{Money, Totals};
+use crate::model::{Money, Totals, WarningKind};
 use crate::redact::shorten;
 
 const MOST_NAMES: usize = 3;
@@ -30,6 +30,7 @@ impl Headline {
         if let Some(comparison) = &report.comparison {
             sentences.extend(unseen_and_new(comparison));
         }
+        sentences.extend(ambiguous_scores(report));
         let unread = report.notices.unread_files();
         sentences.extend(listed("Not read in full", "file", &unread));
 
@@ -103,6 +104,18 @@ fn crashed(report: &Report) -> Option<String> {
         return Some(format!("{label} {}.", counted("task", &names)));
     }
     listed("Crashed", "task", &names)
+}
+
+fn ambiguous_scores(report: &Report) -> Option<String> {
+    let unscored = report.runs.iter().filter(|run| run.about.passed.is_none());
+    let mut warnings = unscored
+        .flat_map(|run| &run.warnings)
+        .filter(|warning| warning.kind == WarningKind::AmbiguousScore);
+    let keys = quoted(&warnings.next()?.example);
+    let runs = plural(1 + warnings.count(), "run");
+    Some(format!(
+        "Unscored: {runs}, until `verdicts.score` in the config names one of {keys}."
+    ))
 }
 
 fn unseen_and_new(comparison: &Comparison) -> Vec<String> {

@@ -11,7 +11,7 @@ pub fn fragment(head: &mut Head, body: &mut Body) {
         prompt.text = Text::default();
     }
     body.folder = Text::default();
-    for example in body.warnings.examples_mut() {
+    for example in body.warnings.free_examples_mut() {
         *example = example.identifier();
     }
     for span in &mut body.spans {

@@ -3,13 +3,16 @@
 //!
 //! [`plans`] decides from the heads which fragments make a run: `superseded` drops those that
 //! others stand for, `trials` finds what belongs to an eval's trial, and `copies` says which thread
-//! owns a call that several hold. [`apply_results`] matches a results file's rows with the runs.
-//! [`merge`] then loads the bodies of one run, joining its `threads` and `subagents`.
+//! owns a call that several hold. A [`Matching`] pairs a results file's rows with the runs,
+//! and [`Judgements`] gives those their verdicts. [`merge`] then
+//! loads the bodies of one run, joining its `threads` and `subagents`.
 
 mod copies;
 mod grouping;
+mod matching;
 mod merge;
 mod plan;
+mod run_names;
 mod subagents;
 mod superseded;
 mod threads;
@@ -17,7 +20,9 @@ mod trials;
 mod verdicts;
 
 pub use grouping::plans;
+pub use matching::Matching;
 pub use merge::merge;
 pub use plan::{LoadBody, Member, Plan};
+pub use run_names::RunNames;
 pub use superseded::drop_archived_twins;
-pub use verdicts::{apply_results, subject};
+pub use verdicts::Judgements;

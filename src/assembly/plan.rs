@@ -79,6 +79,16 @@ impl Plan {
         }
     }
 
+    /// The fragments of the run's own thread or, if that has none, of its first subagent.
+    pub fn own_members(&self) -> &[Member] {
+        let thread = &self.members[0].head().thread;
+        let own = self
+            .members
+            .iter()
+            .take_while(|member| member.head().thread == *thread);
+        &self.members[..own.count()]
+    }
+
     /// The user's notes on the run, in Markdown.
     pub fn notes(&self) -> &str {
         self.annotation

@@ -1,155 +1,95 @@
-//! Matches the rows of a results file with runs.
+//! Makes one verdict of all the rows that judge a run, whatever their order.
 
-use super::plan::{Member, Plan};
+use super::matching::Match;
+use super::plan::Plan;
 use crate::archive::Annotation;
 use crate::config::Verdicts;
-use crate::input::results::ResultRow;
-use crate::model::{Map, Set};
-use crate::redact::Redactor;
+use crate::model::{About, Map, Set};
+use crate::redact::{Id, Redactor};
 
-const LOG_ENDINGS: [&str; 5] = [".json", ".ndjson", ".pb", ".log", ".eval"];
+/// The matches of all of a batch's results files.
+#[derive(Default)]
+pub struct Judgements<'r> {
+    by_run: Map<usize, Checks<'r>>,
+    /// The JUnit classes that have a test case of each name.
+    classes: Map<&'r str, Set<&'r str>>,
+}
 
-/// Gives runs their tasks and verdicts, and returns the rows that match no run.
-pub fn apply_results<'r>(
-    rows: &'r [ResultRow],
-    plans: &mut [Plan],
-    verdicts: &Verdicts,
-    redactor: &Redactor,
-) -> Vec<&'r ResultRow> {
-    let names = Names::of(plans);
-    let mut rows_by_subject = Map::<&str, usize>::default();
-    for row in rows {
-        *rows_by_subject.entry(subject(row)).or_default() += 1;
-    }
+/// The rows of the files that are nearest to a run.
+#[derive(Default)]
+struct Checks<'r> {
+    depth: usize,
+    matches: Vec<Match<'r>>,
+}
 
-    let mut unmatched = Vec::new();
-    let mut judged = Set::default();
-    for row in rows {
-        let mut runs = names.runs_called(subject(row), redactor);
-        runs.retain(|run| !judged.contains(run));
-        // Several rows with one name are repeats of a task, and take its runs in turn.
-        if rows_by_subject[subject(row)] > 1 {
-            runs.truncate(1);
+impl<'r> Judgements<'r> {
+    /// `depth` is that of the results file's folder.
+    pub fn add(&mut self, found: Match<'r>, depth: usize) {
+        let row = found.row;
+        if !row.class.is_empty() {
+            self.classes
+                .entry(&row.task)
+                .or_default()
+                .insert(&row.class);
         }
-        if runs.is_empty() {
-            unmatched.push(row);
+
+        let checks = self.by_run.entry(found.run).or_default();
+        if depth > checks.depth {
+            checks.depth = depth;
+            checks.matches.clear();
         }
-        for run in runs {
-            judge(&mut plans[run], row, verdicts, redactor);
-            judged.insert(run);
+        if depth == checks.depth {
+            checks.matches.push(found);
         }
     }
-    unmatched
-}
 
-/// What a row calls the run that it is about.
-pub fn subject(row: &ResultRow) -> &str {
-    if row.run.is_empty() {
-        &row.task
-    } else {
-        &row.run
-    }
-}
-
-fn judge(plan: &mut Plan, row: &ResultRow, verdicts: &Verdicts, redactor: &Redactor) {
-    let mut task = redactor.optional_id(&row.task);
-    let only_names_the_run = task
-        .as_ref()
-        .is_some_and(|task| task.eq_ignore_ascii_case(&plan.id));
-    let was_found_by_task = row.run.is_empty() && plan.about.task.is_some();
-    if only_names_the_run || was_found_by_task {
-        task = None;
-    }
-    plan.annotate(Annotation {
-        task,
-        passed: row.passed.or(row.score.map(|score| verdicts.passes(score))),
-        score: row.score,
-        notes: String::new(),
-    });
-}
-
-/// What a row may call a run, the most exact first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum NameKind {
-    Id,
-    Task,
-    Path,
-    FileName,
-    Title,
-    Folder,
-    OuterFolder,
-}
-
-/// The runs that a name means in its most exact sense.
-struct Meaning {
-    kind: NameKind,
-    runs: Vec<usize>,
-}
-
-/// By name, in lower case.
-struct Names(Map<String, Meaning>);
-
-impl Names {
-    fn of(plans: &[Plan]) -> Self {
-        let mut names = Self(Map::default());
-        for (run, plan) in plans.iter().enumerate() {
-            names.add(&plan.id, NameKind::Id, run);
-            names.add(plan.about.task_name(), NameKind::Task, run);
-            names.add(&plan.about.title, NameKind::Title, run);
-            for head in plan.members.iter().map(Member::head) {
-                if head.thread == plan.id {
-                    names.add_file(&head.file, run);
-                }
+    pub fn apply(&self, plans: &mut [Plan], verdicts: &Verdicts, redactor: &Redactor) {
+        for (&run, checks) in &self.by_run {
+            let plan = &mut plans[run];
+            let mut judged = About::default();
+            let mut tasks = Set::default();
+            for found in &checks.matches {
+                let row = found.row;
+                let task = self.task(found, plan, redactor);
+                tasks.extend(task.clone());
+                judged.absorb_verdict(&About {
+                    task,
+                    passed: row.passed.or(row.score.map(|score| verdicts.passes(score))),
+                    score: row.score,
+                    ..About::default()
+                });
             }
-        }
-        names
-    }
 
-    fn add_file(&mut self, path: &str, run: usize) {
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        self.add(path, NameKind::Path, run);
-        self.add(name, NameKind::FileName, run);
-        self.add(stem(name), NameKind::FileName, run);
-        self.add(folder, NameKind::Folder, run);
-        for outer in folder.split('/') {
-            self.add(outer, NameKind::OuterFolder, run);
-        }
-    }
-
-    fn add(&mut self, name: &str, kind: NameKind, run: usize) {
-        if name.is_empty() {
-            return;
-        }
-        let runs = Vec::new();
-        let meaning = self
-            .0
-            .entry(name.to_lowercase())
-            .or_insert(Meaning { kind, runs });
-        if kind < meaning.kind {
-            meaning.kind = kind;
-            meaning.runs.clear();
-        }
-        if kind == meaning.kind && meaning.runs.last() != Some(&run) {
-            meaning.runs.push(run);
+            // Rows with several names are checks of the run's task, not tasks of their own.
+            if tasks.len() > 1 && plan.about.task.is_some() {
+                judged.task = None;
+            }
+            plan.annotate(Annotation {
+                task: judged.task,
+                passed: judged.passed,
+                score: judged.score,
+                notes: String::new(),
+            });
         }
     }
 
-    /// The row may have a longer path than the input gives the file. Its name is redacted as the
-    /// run's were, which keeps its identity.
-    fn runs_called(&self, name: &str, redactor: &Redactor) -> Vec<usize> {
-        let path = redactor.path(&name.replace('\\', "/")).to_lowercase();
-        let id = redactor.id(name).to_lowercase();
-        let tails = std::iter::successors(Some(&*path), |path| Some(path.split_once('/')?.1));
-        let mut spellings = std::iter::once(&*id).chain(tails);
-        let meaning = spellings.find_map(|spelling| self.0.get(spelling));
-        meaning
-            .map(|meaning| meaning.runs.clone())
-            .unwrap_or_default()
-    }
-}
+    /// The task that a row gives its run, if it does more than name the run.
+    fn task(&self, found: &Match, plan: &Plan, redactor: &Redactor) -> Option<Id> {
+        let row = found.row;
+        let was_found_by_task = row.run.is_empty();
+        if was_found_by_task && plan.about.task.is_some() {
+            return None;
+        }
 
-fn stem(name: &str) -> &str {
-    let lower = name.to_ascii_lowercase();
-    let end = LOG_ENDINGS.iter().find_map(|ending| lower.rfind(ending));
-    &name[..end.unwrap_or(name.len())]
+        let classes = self.classes.get(row.task.as_str()).map_or(0, Set::len);
+        let task = match found.parameter {
+            Some(parameter) if was_found_by_task => redactor.optional_id(parameter)?,
+            _ if classes > 1 && !row.class.is_empty() => redactor.id(&row.task_in_class()),
+            _ => redactor.optional_id(&row.task)?,
+        };
+        if task.eq_ignore_ascii_case(&plan.id) {
+            return None;
+        }
+        Some(task)
+    }
 }

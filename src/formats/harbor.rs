@@ -1,13 +1,12 @@
 //! A Harbor trial's `result.json`: its task, reward and phases. The trajectories in its folder
 //! join it as one run.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
 
-use super::fields::{Num, Obj, Str};
+use super::fields::{Num, Obj, Raw, Str};
 use super::format::RecordsFormat;
 use super::recorder::{Recorder, SpanRef, Subagent, Trial};
+use super::score::Score;
 use super::shape::Shape;
 use super::trial::totals_fingerprint;
 use crate::input::json::Json;
@@ -60,7 +59,7 @@ struct AgentResult {
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Rewards<'a> {
-    rewards: Obj<BTreeMap<Str<'a>, Num>>,
+    rewards: Raw<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -95,12 +94,13 @@ impl TrialResult<'_> {
 
         let tokens = &self.agent_result;
         let totals = totals_fingerprint(tokens.n_input_tokens, tokens.n_output_tokens);
+        let score = self.reward(&recorder.verdicts().score);
         let mut thread = recorder.thread(root);
         thread.set_place(Place::Trial { totals });
         thread.describe_trial(&Trial {
             name: &self.trial_name,
             task: &self.task_name,
-            score: self.reward(),
+            score,
         });
     }
 
@@ -150,13 +150,11 @@ impl TrialResult<'_> {
         span
     }
 
-    /// The one called `reward`, else the first.
-    fn reward(&self) -> Option<f64> {
+    /// The one that the config names, else the one called `reward`.
+    fn reward(&self, configured: &str) -> Score {
         if self.reward_valid == "false" {
-            return None;
+            return Score::Absent;
         }
-        let rewards = &self.verifier_result.rewards;
-        let reward = rewards.get("reward").or(rewards.values().next())?;
-        reward.float()
+        Score::parse(self.verifier_result.rewards.json(), &[configured, "reward"])
     }
 }

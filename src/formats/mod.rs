@@ -11,6 +11,7 @@ mod members;
 mod messages;
 mod reading;
 mod recorder;
+mod score;
 mod shape;
 mod trial;
 

@@ -24,6 +24,8 @@ pub struct InputFile {
     pub name: String,
     /// Which of the inputs it is under.
     pub input: usize,
+    /// It is that input, rather than in its folder.
+    pub is_input: bool,
     pub is_site: bool,
     pub size: u64,
     /// Changes when the file does.
@@ -49,11 +51,9 @@ pub struct Listing {
 }
 
 impl InputFile {
-    /// `results.csv` and the like, at the top of an input.
-    pub fn may_be_results(&self) -> bool {
-        let name = self.name.to_ascii_lowercase();
-        let ending = name.strip_prefix("results.").unwrap_or_default();
-        ["csv", "tsv", "json", "jsonl", "ndjson", "xml"].contains(&ending)
+    pub fn is_named_zip(&self) -> bool {
+        let ending = self.path.extension().unwrap_or_default();
+        !self.is_site && ending.eq_ignore_ascii_case("zip")
     }
 
     fn is_notes(&self) -> bool {
@@ -118,6 +118,7 @@ impl Walk<'_> {
         if metadata.is_file() {
             self.files.push(InputFile {
                 name: self.name(&path),
+                is_input: path == self.root,
                 path,
                 input: self.input,
                 is_site: false,
@@ -197,6 +198,7 @@ impl Walk<'_> {
             name: self.name(&path),
             path,
             input: self.input,
+            is_input: folder.is_empty(),
             is_site: true,
             size: 0,
             stamp: 0,

@@ -25,6 +25,10 @@ pub fn read_text(path: &Path) -> Result<String> {
     }
 
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
-    let (text, _encoding, _had_errors) = encoding_rs::UTF_8.decode(&bytes);
-    Ok(text.into_owned())
+    Ok(decode(&bytes))
+}
+
+fn decode(bytes: &[u8]) -> String {
+    let (text, _encoding, _had_errors) = encoding_rs::UTF_8.decode(bytes);
+    text.into_owned()
 }

@@ -14,9 +14,18 @@ pub struct About {
     pub task: Option<Id>,
     pub passed: Option<bool>,
     pub score: Option<f64>,
+    pub from_root: FromRoot,
     /// Shared by the traces of one conversation.
     pub conversation: Option<Id>,
     pub forked_from: Option<Id>,
+}
+
+/// What the root of a trace has stated itself, which no other span overrules.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct FromRoot {
+    pub task: bool,
+    pub passed: bool,
+    pub score: bool,
 }
 
 /// The first thing that the user asked.
@@ -42,9 +51,7 @@ impl About {
             self.title = other.title.clone();
             self.title_is_name = other.title_is_name;
         }
-        fill(&mut self.task, &other.task);
-        fill(&mut self.passed, &other.passed);
-        fill(&mut self.score, &other.score);
+        self.absorb_verdict(other);
         fill(&mut self.conversation, &other.conversation);
         fill(&mut self.forked_from, &other.forked_from);
         if let Some(prompt) = &other.prompt
@@ -54,9 +61,58 @@ impl About {
         }
     }
 
+    /// Takes in another's task and verdict, with the same outcome in whatever order they come. The
+    /// root's stand. Among equals, any failure does, and the lowest score.
+    pub fn absorb_verdict(&mut self, other: &Self) {
+        let own_task = self.task.as_deref();
+        if overrules(
+            own_task,
+            other.task.as_deref(),
+            &mut self.from_root.task,
+            other.from_root.task,
+        ) {
+            self.task.clone_from(&other.task);
+        }
+        if overrules(
+            self.passed,
+            other.passed,
+            &mut self.from_root.passed,
+            other.from_root.passed,
+        ) {
+            self.passed = other.passed;
+        }
+        if overrules(
+            self.score,
+            other.score,
+            &mut self.from_root.score,
+            other.from_root.score,
+        ) {
+            self.score = other.score;
+        }
+    }
+
     pub fn would_be_first_prompt(&self, time: u64) -> bool {
         self.prompt.as_ref().is_none_or(|first| time < first.time)
     }
+}
+
+/// Whether the other value is to replace the own one. If so, `is_from_root` becomes the other's.
+fn overrules<T: PartialOrd>(
+    own: Option<T>,
+    other: Option<T>,
+    is_from_root: &mut bool,
+    other_is_from_root: bool,
+) -> bool {
+    let overrules = match (own, other) {
+        (_, None) => false,
+        (None, Some(_)) => true,
+        (Some(own), Some(other)) if *is_from_root == other_is_from_root => other < own,
+        (Some(_), Some(_)) => other_is_from_root,
+    };
+    if overrules {
+        *is_from_root = other_is_from_root;
+    }
+    overrules
 }
 
 fn fill<T: Clone>(field: &mut Option<T>, other: &Option<T>) {

@@ -19,7 +19,7 @@ pub mod units;
 mod usage;
 mod warning;
 
-pub use about::{About, Prompt};
+pub use about::{About, FromRoot, Prompt};
 pub use call::{Believed, Call};
 pub use difference::{Bound, CostDifference};
 pub use failure::{Cause, Failure};

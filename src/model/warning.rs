@@ -26,6 +26,7 @@ pub enum WarningKind {
     InferredTimes,
     PartialUsage,
     UsageWithoutCalls,
+    AmbiguousScore,
 }
 
 impl WarningKind {
@@ -47,6 +48,7 @@ impl WarningKind {
             Self::InferredTimes => "inferred times",
             Self::PartialUsage => "lower bound",
             Self::UsageWithoutCalls => "calls not logged",
+            Self::AmbiguousScore => "several scores",
         }
     }
 
@@ -60,6 +62,7 @@ impl WarningKind {
             Self::MissingParentSession => "subagent",
             Self::CountedElsewhere => "call",
             Self::PartialUsage => "model call",
+            Self::AmbiguousScore => "score",
             _ => "span",
         }
     }
@@ -91,6 +94,9 @@ impl WarningKind {
             Self::UsageWithoutCalls => {
                 "with a token total but no record of the model calls behind it"
             }
+            Self::AmbiguousScore => {
+                "left unread, until `verdicts.score` in the config names one of its keys"
+            }
         }
     }
 }
@@ -110,6 +116,8 @@ pub struct Warning {
     pub kind: WarningKind,
     pub count: u64,
     pub message: String,
+    /// What the message quotes from the log.
+    pub example: Text,
 }
 
 impl Warnings {
@@ -137,10 +145,13 @@ impl Warnings {
             .map(|(&kind, occurrences)| (kind, occurrences))
     }
 
-    pub fn examples_mut(&mut self) -> impl Iterator<Item = &mut Text> {
-        self.0
-            .values_mut()
-            .map(|occurrences| &mut occurrences.example)
+    /// Those that may be free text. The keys of a score are names.
+    pub fn free_examples_mut(&mut self) -> impl Iterator<Item = &mut Text> {
+        let free = self
+            .0
+            .iter_mut()
+            .filter(|(kind, _)| **kind != WarningKind::AmbiguousScore);
+        free.map(|(_, occurrences)| &mut occurrences.example)
     }
 
     fn count(&self, kind: WarningKind) -> u64 {
@@ -164,6 +175,7 @@ impl Warnings {
                 kind,
                 count: *count,
                 message,
+                example: example.clone(),
             });
         }
         warnings

@@ -1,27 +1,19 @@
-//! Gives runs what the user has said about them: verdicts from results files, and notes.
+//! Gives runs what the user has said about them in notes, and what sites had been told.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-
-use anyhow::{Context as _, Result};
 
 use super::inputs::Inputs;
 use super::reading::Context;
 use crate::archive::Annotation;
-use crate::assembly::{self, Plan};
+use crate::assembly::Plan;
 use crate::input::discover::InputFile;
 use crate::input::read_text;
-use crate::input::results::{self, ResultRow, Results};
 use crate::layout::split_folder;
-use crate::model::units::plural;
 use crate::model::{Map, Notices};
 use crate::redact::Id;
 
-/// A message lists this many of the rows that match no run.
-const MOST_ROWS: usize = 10;
-
 /// Applies what the sites among the inputs had been told.
-pub fn restore(annotations: Vec<(Id, Annotation)>, plans: &mut [Plan]) {
+pub fn restore(mut annotations: Vec<(Id, Annotation)>, plans: &mut [Plan]) {
     if annotations.is_empty() {
         return;
     }
@@ -29,82 +21,13 @@ pub fn restore(annotations: Vec<(Id, Annotation)>, plans: &mut [Plan]) {
         .iter_mut()
         .map(|plan| (plan.id.clone(), plan))
         .collect();
+    // Where two sites disagree about a run, the failure stands.
+    annotations.sort_by_key(|(_, annotation)| annotation.passed == Some(false));
     for (run, annotation) in annotations {
         if let Some(plan) = by_id.get_mut(&run) {
             plan.annotate(annotation);
         }
     }
-}
-
-/// Applies the file that was asked for, else any `results.*` at the top of an input that is not
-/// itself a trace.
-pub fn read_results(
-    inputs: &Inputs,
-    plans: &mut [Plan],
-    notices: &mut Notices,
-    context: Context,
-) -> Result<()> {
-    if let Some(path) = &inputs.results {
-        let results =
-            parse(path).with_context(|| format!("cannot use the results in {}", path.display()))?;
-        apply(path, &results, plans, notices, context);
-        return Ok(());
-    }
-    for (index, file) in inputs.listing.files.iter().enumerate() {
-        if !file.may_be_results() || file.size == 0 || is_trace(index, plans) {
-            continue;
-        }
-        let results = parse(&file.path).unwrap_or_else(|error| Results {
-            rows: Vec::new(),
-            faults: vec![format!("not read as results: {error:#}")],
-        });
-        apply(&file.path, &results, plans, notices, context);
-    }
-    Ok(())
-}
-
-fn parse(path: &Path) -> Result<Results> {
-    results::parse(&read_text(path)?)
-}
-
-fn is_trace(file_index: usize, plans: &[Plan]) -> bool {
-    let mut members = plans.iter().flat_map(|plan| &plan.members);
-    members.any(|member| member.file_index == file_index)
-}
-
-fn apply(
-    path: &Path,
-    results: &Results,
-    plans: &mut [Plan],
-    notices: &mut Notices,
-    context: Context,
-) {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    notices.skipped.retain(|notice| *notice.file != *name);
-    for fault in &results.faults {
-        notices.problems.push(context.notice(&name, fault));
-    }
-    let settings = context.settings;
-    let verdicts = &settings.config.verdicts;
-    let unmatched = assembly::apply_results(&results.rows, plans, verdicts, &settings.redactor);
-    if !unmatched.is_empty() {
-        notices
-            .cautions
-            .push(context.notice(&name, &no_match(&unmatched)));
-    }
-}
-
-fn no_match(rows: &[&ResultRow]) -> String {
-    let listed: Vec<String> = rows
-        .iter()
-        .take(MOST_ROWS)
-        .map(|row| format!("line {} `{}`", row.line, assembly::subject(row)))
-        .collect();
-    format!(
-        "no run matches {}: {}",
-        plural(rows.len(), "row"),
-        listed.join(", ")
-    )
 }
 
 /// Gives each run its `NAME.notes.md`, and returns the `notes.md` of each input.

@@ -4,9 +4,9 @@ use std::fmt;
 
 use anyhow::Result;
 
-use super::annotations;
 use super::inputs::Inputs;
 use super::reading::{self, Context, Gathered};
+use super::{annotations, results};
 use crate::analysis::analyse;
 use crate::assembly::{self, Plan};
 use crate::model::{BatchLabel, Notice, Notices, Run};
@@ -45,7 +45,7 @@ impl Batch {
             return Err(NoTraces { inputs, notices }.into());
         }
         annotations::restore(rest.annotations, &mut batch.plans);
-        annotations::read_results(inputs, &mut batch.plans, &mut batch.file_notices, context)?;
+        results::apply(inputs, &mut batch.plans, &mut batch.file_notices, context)?;
         let notes =
             annotations::read_notes(inputs, &mut batch.plans, &mut batch.file_notices, context);
         for text in notes {

@@ -1,8 +1,8 @@
 //! Runs the stages, each as a set of parallel jobs that the cache may skip.
 //!
-//! `build` lists them in order. `inputs`, `reading`, `annotations` and `batch` make a batch of the
-//! files, and `archiving` stores it in the site. `run_pages`, `compare`, `diff_pages` and `index`
-//! write what readers see.
+//! `build` lists them in order. `inputs`, `reading`, `results`, `annotations` and `batch` make a
+//! batch of the files, and `archiving` stores it in the site. `run_pages`, `compare`, `diff_pages`
+//! and `index` write what readers see.
 
 mod annotations;
 mod archiving;
@@ -15,6 +15,7 @@ pub mod inputs;
 mod outcome;
 mod progress;
 pub mod reading;
+mod results;
 pub mod run_pages;
 mod settings;
 

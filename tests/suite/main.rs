@@ -28,4 +28,5 @@ mod support;
 mod suspects;
 mod tree;
 mod variations;
+mod verdicts;
 mod watch;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::span::SpanRecord;
 use super::{Hex, id_text, is_default};
 use crate::model::{
-    About, Alias, Body, ChunkName, ChunkUse, Head, Launch, Place, Prompt, Rank, WarningKind,
-    Warnings,
+    About, Alias, Body, ChunkName, ChunkUse, FromRoot, Head, Launch, Place, Prompt, Rank,
+    WarningKind, Warnings,
 };
 use crate::redact::{Content, Redactor};
 
@@ -60,6 +60,9 @@ struct AboutRecord<'a> {
     task: Cow<'a, str>,
     passed: Option<bool>,
     score: Option<f64>,
+    task_from_root: bool,
+    passed_from_root: bool,
+    score_from_root: bool,
     conversation: Cow<'a, str>,
     forked_from: Cow<'a, str>,
 }
@@ -199,6 +202,9 @@ impl<'a> AboutRecord<'a> {
             task: id_text(about.task.as_ref()),
             passed: about.passed,
             score: about.score,
+            task_from_root: about.from_root.task,
+            passed_from_root: about.from_root.passed,
+            score_from_root: about.from_root.score,
             conversation: id_text(about.conversation.as_ref()),
             forked_from: id_text(about.forked_from.as_ref()),
         }
@@ -218,6 +224,11 @@ impl<'a> AboutRecord<'a> {
             task: redactor.optional_id(&self.task),
             passed: self.passed,
             score: self.score,
+            from_root: FromRoot {
+                task: self.task_from_root,
+                passed: self.passed_from_root,
+                score: self.score_from_root,
+            },
             conversation: redactor.optional_id(&self.conversation),
             forked_from: redactor.optional_id(&self.forked_from),
         }

@@ -1,9 +1,14 @@
 //! What a log says about all of its samples: their task, and which scorer judges them.
 
-use super::records::HeaderPart;
+use std::collections::BTreeMap;
+
+use serde::de::IgnoredAny;
+
+use super::records::{HeaderPart, Headline};
 use super::sample::Scored;
 use crate::formats::fields::{Num, parse_or_default};
 use crate::formats::recorder::{Recorder, Trial};
+use crate::formats::score::{Score, choose};
 use crate::input::json::{Json, ReadError};
 use crate::model::WarningKind;
 
@@ -13,8 +18,10 @@ const NEWEST_VERSION: u32 = 2;
 pub struct Header {
     version: u32,
     task: String,
-    first_scorer: String,
+    /// In the order of the task, whose first one leads unless there is a headline.
+    scorers: Vec<String>,
     headline_scorer: String,
+    headline_key: String,
 }
 
 impl Header {
@@ -32,16 +39,28 @@ impl Header {
             "eval" => {
                 let eval: HeaderPart = parse_or_default(text);
                 self.task = eval.task.to_string();
-                if let Some(scorer) = eval.scorers.first() {
-                    self.first_scorer = scorer.name.to_string();
-                }
+                self.scorers = eval
+                    .scorers
+                    .iter()
+                    .map(|scorer| scorer.name.to_string())
+                    .collect();
+                self.note_headline(&eval.headline);
             }
             "results" => {
                 let results: HeaderPart = parse_or_default(text);
-                self.headline_scorer = results.headline.name.to_string();
+                self.note_headline(&results.headline);
             }
             _ => {}
         })
+    }
+
+    fn note_headline(&mut self, headline: &Headline) {
+        if !headline.scorer.is_empty() {
+            self.headline_scorer = headline.scorer.to_string();
+        }
+        if !headline.score.is_empty() {
+            self.headline_key = headline.score.to_string();
+        }
     }
 
     pub fn has_task(&self) -> bool {
@@ -50,6 +69,7 @@ impl Header {
 
     /// Gives a sample its name, its task and its verdict.
     pub fn judge(&self, sample: &Scored, recorder: &mut Recorder) {
+        let score = self.leading_score(&sample.scores, &recorder.verdicts().score);
         let mut thread = recorder.thread(sample.root);
         if self.version > NEWEST_VERSION {
             thread.warn(WarningKind::NewerVersion, &format!("v{}", self.version));
@@ -62,16 +82,42 @@ impl Header {
         thread.describe_trial(&Trial {
             name: &format!("{task}, epoch {}", sample.epoch),
             task: &task,
-            score: self.leading_score(sample),
+            score,
         });
     }
 
-    fn leading_score(&self, sample: &Scored) -> Option<f64> {
-        for scorer in [&self.headline_scorer, &self.first_scorer] {
-            if let Some(&score) = sample.scores.get(scorer) {
-                return score;
-            }
+    /// `configured` may name a scorer, or a key of one's value. Where the leading scorer gave
+    /// nothing, no other stands in for it.
+    fn leading_score(&self, scores: &BTreeMap<String, String>, configured: &str) -> Score {
+        let value = match self.leading_scorer(scores, configured) {
+            Some(scorer) => scores.get(scorer),
+            None => choose(scores, &[]),
+        };
+        match value {
+            Some(value) => Score::parse(value, &[configured, &self.headline_key, "value"]),
+            None => Score::one_of(scores),
         }
-        *sample.scores.values().next()?
     }
+
+    fn leading_scorer<'s>(
+        &'s self,
+        scores: &'s BTreeMap<String, String>,
+        configured: &'s str,
+    ) -> Option<&'s str> {
+        if scores.contains_key(configured) || self.scorers.iter().any(|name| name == configured) {
+            return Some(configured);
+        }
+        if let Some((scorer, _)) = scores.iter().find(|(_, value)| has_key(value, configured)) {
+            return Some(scorer);
+        }
+        if !self.headline_scorer.is_empty() {
+            return Some(&self.headline_scorer);
+        }
+        self.scorers.first().map(String::as_str)
+    }
+}
+
+fn has_key(value: &str, key: &str) -> bool {
+    value.starts_with('{')
+        && parse_or_default::<BTreeMap<String, IgnoredAny>>(value).contains_key(key)
 }

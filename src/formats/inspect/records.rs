@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::formats::fields::{List, Num, Obj, Raw, Str};
 use crate::formats::messages::{Content, Message};
-use crate::input::results::verdict;
+
 use crate::model::{Map, Reported};
 
 #[derive(Default, Deserialize)]
@@ -14,14 +14,22 @@ use crate::model::{Map, Reported};
 pub struct HeaderPart<'a> {
     pub task: Str<'a>,
     pub scorers: List<Obj<Scorer<'a>>>,
-    pub headline: Obj<Scorer<'a>>,
+    #[serde(alias = "headline_metric")]
+    pub headline: Obj<Headline<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Scorer<'a> {
-    #[serde(alias = "scorer")]
     pub name: Str<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Headline<'a> {
+    pub scorer: Str<'a>,
+    /// The key, if the scorer gives several values.
+    pub score: Str<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -133,20 +141,6 @@ impl Usage {
             reported
         } else {
             reported.with_cache_added()
-        }
-    }
-}
-
-impl Score<'_> {
-    /// A letter, a number, a boolean, or the first of an object's values. NaN and lists give none.
-    pub fn number(&self) -> Option<f64> {
-        let named: BTreeMap<String, Raw> = self.value.parse();
-        let inner = named.get("value").or(named.values().next());
-        let value = inner.unwrap_or(&self.value).text();
-        match &*value {
-            "P" => Some(0.5),
-            "N" => Some(0.0),
-            other => Num::parse(other).float().or(verdict(other).map(f64::from)),
         }
     }
 }

@@ -13,8 +13,8 @@ pub struct Scored {
     pub root: SpanRef,
     pub id: String,
     pub epoch: u32,
-    /// By scorer.
-    pub scores: BTreeMap<String, Option<f64>>,
+    /// Each scorer's value: a word, a number, or a JSON object.
+    pub scores: BTreeMap<String, String>,
 }
 
 pub fn record_sample(sample: &Sample, recorder: &mut Recorder) -> Scored {
@@ -34,7 +34,7 @@ pub fn record_sample(sample: &Sample, recorder: &mut Recorder) -> Scored {
 
     let mut scores = BTreeMap::new();
     for (scorer, score) in sample.scores.iter() {
-        scores.insert(scorer.to_string(), score.number());
+        scores.insert(scorer.to_string(), score.value.text().into_owned());
     }
     Scored {
         root,

@@ -4,8 +4,9 @@ use super::attributes::Attributes;
 use super::dialects::Fact;
 use super::facts::Facts;
 use super::raw_span::RawSpan;
-use crate::formats::fields::{Num, first_non_empty};
+use crate::formats::fields::first_non_empty;
 use crate::formats::recorder::{Recorder, SpanRef, Verdict};
+use crate::formats::score::Score;
 use crate::input::results::verdict;
 
 pub fn record_failure(at: SpanRef, raw: &RawSpan, facts: &Facts, recorder: &mut Recorder) {
@@ -34,35 +35,58 @@ fn is_error(status: &str) -> bool {
     status == "2" || ending.is_some_and(|ending| ending.eq_ignore_ascii_case(b"error"))
 }
 
-/// From the attributes that the config names, or from an evaluation event.
+/// From the attributes that the config names, else from each evaluation that the span records.
 pub fn record_verdict(at: SpanRef, raw: &RawSpan, resource: &Attributes, recorder: &mut Recorder) {
     let keys = recorder.verdicts();
     let task = own_or_inherited(&keys.task, raw, resource);
-    let passed = first_non_empty([
-        own_or_inherited(&keys.passed, raw, resource),
-        evaluated("gen_ai.evaluation.score.label", raw),
-    ]);
-    let score = first_non_empty([
-        own_or_inherited(&keys.score, raw, resource),
-        evaluated("gen_ai.evaluation.score.value", raw),
-    ]);
-    if task.is_empty() && passed.is_empty() && score.is_empty() {
+    let stated = Check {
+        label: own_or_inherited(&keys.passed, raw, resource),
+        score: own_or_inherited(&keys.score, raw, resource),
+    };
+    if !task.is_empty() || !stated.is_empty() {
+        stated.record(task, at, recorder);
+    }
+    if !stated.is_empty() {
         return;
     }
-    let is_from_root = recorder.span(at).is_root();
-    recorder.thread(at).add_verdict(&Verdict {
-        task,
-        passed: verdict(passed),
-        score: Num::parse(score).float(),
-        is_from_root,
-    });
+
+    let events = raw.events.iter();
+    let evaluations = events.filter(|event| event.name() == "gen_ai.evaluation.result");
+    for attributes in evaluations
+        .map(|event| &event.attributes)
+        .chain([&raw.attributes])
+    {
+        let evaluation = Check {
+            label: attributes.get("gen_ai.evaluation.score.label"),
+            score: attributes.get("gen_ai.evaluation.score.value"),
+        };
+        if !evaluation.is_empty() {
+            evaluation.record("", at, recorder);
+        }
+    }
 }
 
 fn own_or_inherited<'s>(key: &str, raw: &'s RawSpan, resource: &'s Attributes) -> &'s str {
     first_non_empty([raw.attributes.get(key), resource.get(key)])
 }
 
-fn evaluated<'s>(key: &str, raw: &'s RawSpan) -> &'s str {
-    let in_event = raw.event_attribute("gen_ai.evaluation.result", key);
-    first_non_empty([in_event, raw.attributes.get(key)])
+struct Check<'s> {
+    label: &'s str,
+    score: &'s str,
+}
+
+impl Check<'_> {
+    fn is_empty(&self) -> bool {
+        self.label.is_empty() && self.score.is_empty()
+    }
+
+    fn record(&self, task: &str, at: SpanRef, recorder: &mut Recorder) {
+        let is_from_root = recorder.span(at).is_root();
+        recorder.thread(at).add_verdict(&Verdict {
+            task,
+            passed: verdict(self.label),
+            score: &Score::parse(self.score, &[]),
+            is_from_root,
+        });
+    }
 }

@@ -3,7 +3,8 @@
 
 use super::draft::Draft;
 use crate::formats::reading::Reading;
-use crate::model::{Alias, Place, Rank, WarningKind};
+use crate::formats::score::Score;
+use crate::model::{About, Alias, FromRoot, Place, Rank, WarningKind};
 
 pub struct ThreadHandle<'r> {
     pub(super) draft: &'r mut Draft,
@@ -14,14 +15,14 @@ pub struct ThreadHandle<'r> {
 pub struct Trial<'t> {
     pub name: &'t str,
     pub task: &'t str,
-    pub score: Option<f64>,
+    pub score: Score,
 }
 
 /// What one span of a trace says about the run's task and outcome.
 pub struct Verdict<'t> {
     pub task: &'t str,
     pub passed: Option<bool>,
-    pub score: Option<f64>,
+    pub score: &'t Score,
     pub is_from_root: bool,
 }
 
@@ -79,28 +80,39 @@ impl ThreadHandle<'_> {
         let about = &mut self.draft.head.about;
         about.title = reading.redactor.name(trial.name);
         about.title_is_name = true;
-        about.task = reading.redactor.optional_id(trial.task);
-        about.score = trial.score;
-        about.passed = trial.score.map(|score| reading.verdicts.passes(score));
+        self.add_verdict(&Verdict {
+            task: trial.task,
+            passed: None,
+            score: &trial.score,
+            is_from_root: false,
+        });
     }
 
-    /// The first task and the first score are kept. The root's verdict stands; of several others,
-    /// any failure fails the run.
+    /// One of the checks that judged it.
     pub fn add_verdict(&mut self, verdict: &Verdict) {
+        let score = match verdict.score {
+            Score::Number(score) => Some(*score),
+            Score::Absent => None,
+            Score::OneOf(keys) => {
+                if verdict.passed.is_none() {
+                    self.warn(WarningKind::AmbiguousScore, &keys.join(", "));
+                }
+                None
+            }
+        };
         let reading = self.reading;
-        let about = &mut self.draft.head.about;
-        if about.task.is_none() {
-            about.task = reading.redactor.optional_id(verdict.task);
-        }
-        about.score = about.score.or(verdict.score);
-
-        let by_score = verdict.score.map(|score| reading.verdicts.passes(score));
-        let has_failed = about.passed == Some(false);
-        if let Some(passed) = verdict.passed.or(by_score)
-            && (verdict.is_from_root || !has_failed)
-        {
-            about.passed = Some(passed);
-        }
+        let by_score = score.map(|score| reading.verdicts.passes(score));
+        self.draft.head.about.absorb_verdict(&About {
+            task: reading.redactor.optional_id(verdict.task),
+            passed: verdict.passed.or(by_score),
+            score,
+            from_root: FromRoot {
+                task: verdict.is_from_root,
+                passed: verdict.is_from_root,
+                score: verdict.is_from_root,
+            },
+            ..About::default()
+        });
     }
 }
 

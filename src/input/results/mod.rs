@@ -1,16 +1,18 @@
 //! Verdicts for logs that carry none: a CSV file, JSON Lines or JUnit XML.
 
 mod columns;
+pub mod files;
+mod junit;
 mod rows;
 
 use std::collections::BTreeMap;
+use std::fmt;
 
-use anyhow::{Context, Result, bail};
-use roxmltree::{Document, Node};
+use anyhow::{Result, bail};
 use serde_json::Value;
 
 use super::json::Json;
-use columns::{Columns, RUN, SCORE, TASK_ONLY, normalise};
+use columns::Columns;
 pub use rows::{ResultRow, Results, verdict};
 
 /// A spreadsheet picks one by locale.
@@ -18,9 +20,19 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 /// People put titles above the header.
 const LAST_HEADER_ROW: usize = 50;
 
+/// Why a file that is not broken is still no list of verdicts.
+#[derive(Debug)]
+pub struct NotResults(&'static str);
+
+impl fmt::Display for NotResults {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.0)
+    }
+}
+
 pub fn parse(text: &str) -> Result<Results> {
     match text.trim_start().as_bytes() {
-        [b'<', ..] => read_junit(text.trim_start()),
+        [b'<', ..] => junit::read(text.trim_start()),
         [b'{' | b'[', ..] => read_json(text),
         _ => read_csv(text),
     }
@@ -50,7 +62,9 @@ fn read_csv(text: &str) -> Result<Results> {
         }
         return Ok(results);
     }
-    bail!("no header row names a `run` or `task` column and a `passed` or `score` column")
+    bail!(NotResults(
+        "no header row names a `run` or `task` column and a `passed` or `score` column"
+    ))
 }
 
 fn find_header(reader: &mut csv::Reader<&[u8]>) -> Option<Columns> {
@@ -73,7 +87,7 @@ fn read_json(text: &str) -> Result<Results> {
         Ok(())
     });
     if results.rows.is_empty() {
-        bail!("no record has a `run` or `task` field");
+        bail!(NotResults("no record has a `run` or `task` field"));
     }
 
     if let Some((line, cause)) = json.damage.first_bad {
@@ -92,55 +106,4 @@ fn cell_text(value: &Value) -> String {
         Value::String(text) => text.clone(),
         other => other.to_string(),
     }
-}
-
-fn read_junit(text: &str) -> Result<Results> {
-    let document = Document::parse(text).context("invalid XML")?;
-    let mut results = Results::default();
-
-    // Lines are counted from case to case, since the library counts from the top each time.
-    let mut line = 1;
-    let mut counted_to = 0;
-    for node in document.descendants() {
-        if node.has_tag_name("testcase") {
-            let start = node.range().start;
-            line += text[counted_to..start].matches('\n').count() as u64;
-            counted_to = start;
-            results.rows.push(junit_row(node, line));
-        }
-    }
-    Ok(results)
-}
-
-fn junit_row(case: Node, line: u64) -> ResultRow {
-    let task = property(case, TASK_ONLY).or(case.attribute("name"));
-    let passed = if has_child(case, "skipped") {
-        None
-    } else {
-        Some(!has_child(case, "failure") && !has_child(case, "error"))
-    };
-    ResultRow {
-        line,
-        run: property(case, RUN).unwrap_or_default().into(),
-        task: task.unwrap_or_default().into(),
-        passed,
-        score: property(case, SCORE).and_then(|score| score.parse().ok()),
-    }
-}
-
-fn has_child(node: Node, tag: &str) -> bool {
-    node.children().any(|child| child.has_tag_name(tag))
-}
-
-/// The value of the first `<property>` with one of these names.
-fn property<'a>(case: Node<'a, '_>, names: &[&str]) -> Option<&'a str> {
-    for node in case.descendants() {
-        if node.has_tag_name("property")
-            && let Some(name) = node.attribute("name")
-            && names.contains(&normalise(name).as_str())
-        {
-            return node.attribute("value");
-        }
-    }
-    None
 }

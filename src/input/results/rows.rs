@@ -13,8 +13,31 @@ pub struct ResultRow {
     /// A run's id, or its file.
     pub run: String,
     pub task: String,
+    /// Of a JUnit test case, whose name alone may not be unique.
+    pub class: String,
     pub passed: Option<bool>,
     pub score: Option<f64>,
+}
+
+impl ResultRow {
+    /// What it calls the run that it is about.
+    pub fn subject(&self) -> &str {
+        if self.run.is_empty() {
+            &self.task
+        } else {
+            &self.run
+        }
+    }
+
+    pub fn task_in_class(&self) -> String {
+        format!("{}.{}", self.class, self.task)
+    }
+
+    /// The `refund` of a test case that is called `test_task[refund]`.
+    pub fn parameter(&self) -> Option<&str> {
+        let (_, parameter) = self.subject().strip_suffix(']')?.split_once('[')?;
+        Some(parameter)
+    }
 }
 
 /// The rows of a results file, and a message for each one that could not be read.
@@ -54,6 +77,7 @@ impl Results {
             line,
             run: run.into(),
             task: task.into(),
+            class: String::new(),
             passed,
             score,
         });
@@ -77,10 +101,13 @@ pub fn verdict(word: &str) -> Option<bool> {
 fn number(cell: &str) -> Option<f64> {
     let cell = cell.replace(',', ".");
     if let Some(percent) = cell.strip_suffix('%') {
-        let percent: f64 = percent.trim().parse().ok()?;
-        return Some(percent / 100.0);
+        return Some(finite(percent.trim())? / 100.0);
     }
-    let number: f64 = cell.parse().ok()?;
+    finite(&cell)
+}
+
+pub(super) fn finite(text: &str) -> Option<f64> {
+    let number: f64 = text.parse().ok()?;
     number.is_finite().then_some(number)
 }
 
