@@ -149,3 +149,51 @@ fn it_never_wakes_itself_and_ctrl_c_leaves_the_site_of_a_build() {
     project.build();
     assert!(project.site() == files(&project.path("traces/site")));
 }
+
+#[test]
+fn an_input_is_followed_when_a_folder_above_it_is_replaced() {
+    for options in ["", " --poll"] {
+        let project = Project::new();
+        project.write("out/night/traces/a.json", run("a"));
+        let watch = Watch::start(&project, &format!("watch out/night/traces{options}"));
+        watch.until_runs("id", json!(["a"]));
+
+        fs::remove_dir_all(project.path("out")).unwrap();
+        watch.until("errors.txt", |errors| errors.contains("error:"));
+        project.write("out/night/traces/b.json", run("b"));
+        watch.until_runs("id", json!(["b"]));
+
+        fs::rename(project.path("out"), project.path("old")).unwrap();
+        project.write("out/night/traces/c.json", run("c"));
+        watch.until_runs("id", json!(["c"]));
+    }
+}
+
+fn point(project: &Project, link: &str, target: &str) {
+    std::os::unix::fs::symlink(target, project.path("new-link")).unwrap();
+    fs::rename(project.path("new-link"), project.path(link)).unwrap();
+}
+
+#[test]
+fn links_are_followed_to_wherever_they_are_pointed() {
+    let project = Project::new();
+    project.write("monday/traces/a.json", run("a"));
+    project.write("tuesday/traces/b.json", run("b"));
+    project.write("elsewhere/c.jsonl", run("c"));
+    point(&project, "latest", "monday");
+    let watch = Watch::start(&project, "watch latest/traces");
+    watch.until_runs("id", json!(["a"]));
+
+    point(&project, "latest", "tuesday");
+    watch.until_runs("id", json!(["b"]));
+
+    point(
+        &project,
+        "tuesday/traces/c.jsonl",
+        "../../elsewhere/c.jsonl",
+    );
+    watch.until_runs("id", json!(["b", "c"]));
+
+    project.write("elsewhere/c.jsonl", run("c") + &run("d"));
+    watch.until_runs("id", json!(["b", "c", "d"]));
+}

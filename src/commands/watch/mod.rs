@@ -1,12 +1,15 @@
 //! `tracesite watch`: builds, then builds again whenever an input changes, until Ctrl-C.
 
+mod paths;
 mod signals;
+mod watcher;
 
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::mpsc::{self, Sender};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use notify::Watcher;
 
 use super::build;
 use super::terminal::{self, DIM, YELLOW};
@@ -15,14 +18,18 @@ use crate::model::hash_value;
 use crate::output::live::{self, Live};
 use crate::output::site::Site;
 use crate::pipeline::{self, Built, Progress, Settings};
-use signals::{Signal, WatchedPaths};
+use paths::WatchedPaths;
+use signals::Signal;
 
 pub fn run(options: &Watch, config: Option<&Path>) -> Result<()> {
     let (sender, receiver) = mpsc::channel();
     signals::stop_on_ctrl_c(sender.clone())?;
-    let paths = WatchedPaths::of(&options.build, config)?;
-    // Signals come for as long as this is kept.
-    let mut _watcher = paths.watch(options.poll, sender.clone())?;
+    for input in options.build.inputs.iter().chain(&options.build.baseline) {
+        input
+            .metadata()
+            .with_context(|| format!("cannot read the input {}", input.display()))?;
+    }
+    let mut _watcher = watch(options, config, &sender)?;
 
     // A config that is wrong from the start ends the command. One that goes wrong later does not.
     Settings::load(config, options.build.content)?;
@@ -40,11 +47,28 @@ pub fn run(options: &Watch, config: Option<&Path>) -> Result<()> {
         }
         match signals::wait(&receiver) {
             Signal::Changed => {}
-            Signal::Replaced => match paths.watch(options.poll, sender.clone()) {
+            Signal::Replaced => match watch(options, config, &sender) {
                 Ok(renewed) => _watcher = renewed,
                 Err(error) => terminal::error(&error),
             },
             Signal::Stop => return builder.finish(),
+        }
+    }
+}
+
+/// A folder that is made while the watcher starts would be missed, so it starts until what it has
+/// to look at holds still.
+fn watch(
+    options: &Watch,
+    config: Option<&Path>,
+    sender: &Sender<Signal>,
+) -> Result<Box<dyn Watcher>> {
+    loop {
+        let paths = WatchedPaths::of(&options.build, config);
+        let existing = paths.existing();
+        let watcher = watcher::start(&paths, options.poll, sender.clone());
+        if paths.existing() == existing {
+            return watcher;
         }
     }
 }
