@@ -247,3 +247,22 @@ fn nothing_is_quoted_that_the_content_level_leaves_out() {
     let failing = [page(&long("\nprivate and more"))];
     assert_none_says(&suspects(PREVIEW, &passing[..1], &failing), "private");
 }
+
+#[test]
+fn a_call_whose_result_always_varies_is_no_suspect_for_varying() {
+    let snapshots = |first: u32| -> Vec<Value> {
+        let pages = first..first + 40;
+        pages
+            .map(|page| tool("get_page", json!({}), &format!("page {page}")))
+            .collect()
+    };
+    let mut failing = snapshots(100);
+    failing.push(erring(tool("get_page", json!({}), "gone"), "closed"));
+    let project = compared(
+        steps("a", judged("t", true), &snapshots(0)),
+        steps("b", judged("t", false), &failing),
+    );
+
+    let suspects = &project.summary(COMPARE)["runs"][0]["suspects"];
+    assert_eq!(each(suspects, "span_id"), json!(["s41"]));
+}

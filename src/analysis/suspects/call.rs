@@ -89,11 +89,13 @@ impl ToolCall {
         self.span.label == other.span.label || !self.is_label_whole || !other.is_label_whole
     }
 
-    /// Whether the hashes show that two calls with one signature had the same arguments. A shell's
-    /// signature covers its command line, but another tool's may cover only a path, and not what
-    /// was written there.
-    pub fn has_same_input(&self, other: &Self) -> bool {
-        self.is_shell || self.span.input.masked_hash == other.span.input.masked_hash
+    /// The hash that tells two calls with one signature apart. A shell's signature covers its
+    /// command line, but another tool's may cover only a path, and not what was written there.
+    pub fn input_beyond_signature(&self) -> Option<u32> {
+        if self.is_shell {
+            return None;
+        }
+        Some(self.span.input.masked_hash)
     }
 
     /// The tool and its target, for a sentence.

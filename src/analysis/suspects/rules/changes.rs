@@ -44,7 +44,7 @@ pub fn unknown_command<'a>(case: &Case<'a>) -> Option<Clue<'a>> {
 fn is_new(case: &Case, call: &ToolCall) -> bool {
     let passing = case.passing;
     !call.failed()
-        && passing.matched_by_signature(call).next().is_none()
+        && !passing.matches_by_signature(call)
         && !passing.transcripts.iter().any(|run| run.has_done(call))
 }
 

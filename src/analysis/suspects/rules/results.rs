@@ -71,7 +71,7 @@ pub fn new_size<'a>(case: &Case, call: &'a ToolCall) -> Option<Clue<'a>> {
     let cut = same
         .iter()
         .find(|other| !can_compare_results(call, other))?;
-    if !same.iter().all(|other| has_other_size(call, other)) {
+    if case.passing.always_varies(call) || !same.iter().all(|other| has_other_size(call, other)) {
         return None;
     }
     Some(other_result(call, cut))
@@ -87,7 +87,10 @@ fn has_other_size(call: &ToolCall, passing: &ToolCall) -> bool {
 /// A call that the passing runs made too comes back empty, or with other whole numbers.
 /// Where the results were not kept whole, any other hash counts.
 pub fn changed_result<'a>(case: &Case<'a>) -> Option<Clue<'a>> {
-    for call in case.run.tool_calls.iter().filter(|call| !call.failed()) {
+    for call in &case.run.tool_calls {
+        if call.failed() || case.passing.always_varies(call) {
+            continue;
+        }
         let same = case.passing.same_calls(call);
         if !same.is_empty() && same.iter().all(|other| has_changed(call, other)) {
             return Some(other_result(call, same[0]));
