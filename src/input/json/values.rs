@@ -8,7 +8,7 @@ use super::damage::Damage;
 use super::error::ReadError;
 use super::record::Record;
 use super::repair;
-use super::window::Window;
+use super::window::{LARGE_RECORD, Window};
 
 pub struct Json<'r> {
     pub(super) window: Window<'r>,
@@ -78,7 +78,7 @@ impl<'r> Json<'r> {
     /// Widens or mends the window if that may help, and tells whether it did.
     fn remedy(&mut self, error: &ReadError) -> bool {
         if matches!(error, ReadError::Cut) {
-            return self.read_more();
+            return self.read_rest_of_value();
         }
         let text = self.window.unread();
         let Some(culprit) = error.culprit(text) else {
@@ -93,6 +93,19 @@ impl<'r> Json<'r> {
         // The window may end in the middle of such a word, or of a number.
         let is_at_edge = culprit.len() < repair::LONGEST_NON_FINITE;
         is_at_edge && self.read_more()
+    }
+
+    /// A reader copies the strings that it is shown, so it is not shown a large value until all of
+    /// that is there.
+    fn read_rest_of_value(&mut self) -> bool {
+        while self.read_more() {
+            let text = self.window.unread();
+            if text.len() < LARGE_RECORD || !matches!(Record::new(text).raw(), Err(ReadError::Cut))
+            {
+                return true;
+            }
+        }
+        false
     }
 
     pub fn owned<T: DeserializeOwned>(&mut self) -> Result<T, ReadError> {

@@ -8,6 +8,9 @@ use super::repair;
 pub const LARGEST_RECORD: usize = 256 << 20;
 pub const TOO_LARGE: &str = "has a record larger than the limit of 256 MiB";
 
+/// From this size on, a record may turn out to be too large.
+pub(super) const LARGE_RECORD: usize = 16 << 20;
+
 /// Blocks grow, so that a small file needs no large buffer.
 const SMALLEST_BLOCK: usize = 32 << 10;
 const LARGEST_BLOCK: usize = 256 << 10;
@@ -126,6 +129,11 @@ impl<'r> Window<'r> {
             return false;
         }
         let goal = (length * 2).clamp(length + 1, LARGEST_RECORD);
+        if goal > LARGE_RECORD {
+            // Pages that are never filled take no memory, whereas each move would leave a copy.
+            self.text
+                .reserve_exact(LARGEST_RECORD + 4 * LARGEST_BLOCK - length);
+        }
         while !self.is_at_end && self.text.len() < goal {
             self.read_block(damage);
             self.decode_block(damage);
