@@ -8,7 +8,10 @@ pub const MANIFEST: &str = "tracesite-manifest.txt";
 /// Gives the archive's format, and lists its packs.
 pub const ARCHIVE_INDEX: &str = "tracesite-archive.json";
 
-pub const TOP_FILES: [&str; 7] = [
+/// Lists the diffs that `diff -o` has added, and the packs of their runs.
+pub const ADDED_DIFFS: &str = "tracesite-diffs.json";
+
+pub const TOP_FILES: [&str; 8] = [
     "index.html",
     "summary.json",
     "summary.md",
@@ -16,6 +19,7 @@ pub const TOP_FILES: [&str; 7] = [
     "calls.csv",
     "live.js",
     ARCHIVE_INDEX,
+    ADDED_DIFFS,
 ];
 
 /// A folder whose files are named by hex digits.
@@ -60,10 +64,31 @@ pub fn pack(name: ChunkName) -> String {
     format!("archive/{name}.json.zst")
 }
 
+/// `calls.csv`, and after it `calls-2.csv` and so on. The parts count from 1.
+pub fn calls_file(part: usize) -> String {
+    if part == 1 {
+        return "calls.csv".into();
+    }
+    format!("calls-{part}.csv")
+}
+
+fn is_later_calls_file(name: &str) -> bool {
+    let part = name
+        .strip_prefix("calls-")
+        .and_then(|rest| rest.strip_suffix(".csv"));
+    part.and_then(|part| part.parse().ok())
+        .is_some_and(|part| part > 1 && calls_file(part) == name)
+}
+
+/// Whether it is a file at the top of a site. Unlike the others, these have no hash in their names.
+pub fn is_top_file(path: &str) -> bool {
+    TOP_FILES.contains(&path) || is_later_calls_file(path)
+}
+
 /// Whether a path inside the site is one that a build could choose.
 pub fn is_site_name(path: &str) -> bool {
     let Some((folder, file)) = path.split_once('/') else {
-        return TOP_FILES.contains(&path);
+        return is_top_file(path);
     };
     FOLDERS
         .iter()

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::figures::sentence;
 use super::layout::{self, Page};
-use super::{batch_figures, comparison, rollups};
+use super::{added_diffs, batch_figures, comparison, rollups};
 use crate::analysis::report::Report;
 use crate::analysis::rollups::{Rollups, RunFinding};
 use crate::analysis::summary::Summary;
@@ -38,13 +38,14 @@ pub fn page(report: &Report, data: &Embedded) -> Page {
             (problem_list(report.notices))
             (findings(&report.rollups))
             div #notes.notes hidden {}
+            (added_diffs::section(report.added_diffs))
             (rollups::section(&report.rollups))
             @if let Some(compared) = &report.comparison {
                 (list("tasks", "Tasks", &comparison::change_filter(compared)))
             }
             (list("runs", "Runs", &run_filter(report)))
             @if has_notices { (list("files", "Unreadable and skipped files", &html! {})) }
-            (footer())
+            (footer(&report.calls_files))
         }
     };
     layout::page("index.html", title, &content, data)
@@ -183,14 +184,18 @@ fn list(id: &str, title: &str, filter: &Markup) -> Markup {
     }
 }
 
-fn footer() -> Markup {
+fn footer(calls_files: &[String]) -> Markup {
     html! {
         footer {
             "Also as "
             a href="summary.json" { "summary.json" } ", "
             a href="summary.md" { "summary.md" } ", "
-            a href="runs.csv" { "runs.csv" } " and "
-            a href="calls.csv" { "calls.csv" } ". Times are in UTC."
+            a href="runs.csv" { "runs.csv" }
+            @for (index, name) in calls_files.iter().enumerate() {
+                @if index + 1 == calls_files.len() { " and " } @else { ", " }
+                a href=(name) { (name) }
+            }
+            ". Times are in UTC."
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The pages. maud escapes all that goes into them; long lists are left to the scripts in
 //! `assets/`.
 
+pub mod added_diffs;
 mod batch_figures;
 mod comparison;
 pub mod diff;

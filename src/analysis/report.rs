@@ -10,6 +10,7 @@ use super::rollups::Rollups;
 use super::summary::Summary;
 use super::suspects::Suspect;
 use super::tasks::Task;
+use crate::archive::AddedDiff;
 use crate::model::{Map, Notices, RunKey};
 use crate::redact::{Content, Text};
 
@@ -29,6 +30,9 @@ pub struct Report<'a> {
     pub notices: &'a Notices,
     /// Markdown.
     pub notes: &'a str,
+    pub added_diffs: &'a [AddedDiff],
+    /// The names of the files that list the model calls.
+    pub calls_files: Vec<String>,
 }
 
 /// Failing runs whose first suspects tell the same story.

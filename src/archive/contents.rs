@@ -12,6 +12,9 @@ pub struct Contents {
     pub annotations: Vec<(Id, Annotation)>,
     /// The user's notes on the whole batch, in Markdown.
     pub notes: Vec<String>,
+    /// Reading broke off, perhaps for a cause that passes, such as a full disk or a mount that was
+    /// away. So it is not to be remembered.
+    pub was_given_up: bool,
 }
 
 /// What the user has said about a run, in a results file or in notes.
@@ -29,6 +32,7 @@ impl Contents {
     pub fn problem(notice: Notice) -> Self {
         let mut contents = Self::default();
         contents.notices.problems.push(notice.losing(1));
+        contents.was_given_up = true;
         contents
     }
 
@@ -43,5 +47,6 @@ impl Contents {
         self.notices.absorb(other.notices);
         self.annotations.extend(other.annotations);
         self.notes.extend(other.notes);
+        self.was_given_up |= other.was_given_up;
     }
 }

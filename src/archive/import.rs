@@ -12,10 +12,10 @@ use rayon::prelude::*;
 
 use super::chunk::{self, WriteChunk};
 use super::part::{Part, Parts};
-use super::records::{FragmentRecord, Index, Pack, Version};
+use super::records::{AddedRun, FragmentRecord, Hex, Index, Pack, Version};
 use super::{Contents, FORMAT, Writer};
 use crate::hash::hash;
-use crate::layout::{self, ARCHIVE_INDEX, MANIFEST};
+use crate::layout::{self, ADDED_DIFFS, ARCHIVE_INDEX, MANIFEST};
 use crate::lock;
 use crate::model::{Body, ChunkName, Map, Notice, PartRef, Role};
 use crate::redact::{Content, Redactor};
@@ -28,32 +28,21 @@ pub type ReadFile<'a> = &'a (dyn Fn(&str) -> io::Result<Vec<u8>> + Sync);
 /// `name` is the site's folder, for messages. Whatever is damaged is a problem, and costs only
 /// what it held.
 pub fn read_site(name: &str, read: ReadFile, redactor: &Redactor, writer: &Writer) -> Contents {
-    let site = Site {
-        name,
-        read,
-        redactor,
-        writer,
-        rewritten: Mutex::default(),
-    };
-    let index = match site.index() {
-        Ok(index) => index,
-        Err(error) => return Contents::problem(site.notice(&error.to_string())),
-    };
-    let packs: Vec<Contents> = index
-        .packs
-        .par_iter()
-        .map(|pack| site.pack(ChunkName(pack.0)))
-        .collect();
-
-    let mut contents = Contents::default();
-    for pack in packs {
-        contents.absorb(pack);
+    let site = Site::new(name, read, redactor, writer);
+    match site.index() {
+        Ok(index) => site.packs(&index.packs),
+        Err(error) => Contents::problem(site.notice(&error.to_string())),
     }
-    let rewritten = lock(&site.rewritten);
-    let secrets: usize = rewritten.values().map(|chunk| chunk.new_secrets).sum();
-    contents.notices.secrets += secrets;
-    writer.restrict(&mut contents.notices);
-    contents
+}
+
+/// Reads a run that `diff -o` has added to a site.
+pub fn read_added(
+    run: &AddedRun,
+    read: ReadFile,
+    redactor: &Redactor,
+    writer: &Writer,
+) -> Contents {
+    Site::new(ADDED_DIFFS, read, redactor, writer).packs(&run.packs)
 }
 
 struct Site<'a> {
@@ -72,7 +61,17 @@ struct Rewritten {
     new_secrets: usize,
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    fn new(name: &'a str, read: ReadFile<'a>, redactor: &'a Redactor, writer: &'a Writer) -> Self {
+        Self {
+            name,
+            read,
+            redactor,
+            writer,
+            rewritten: Mutex::default(),
+        }
+    }
+
     fn notice(&self, cause: &str) -> Notice {
         Notice::new(self.redactor.path(self.name), self.redactor.name(cause))
     }
@@ -120,6 +119,23 @@ impl Site<'_> {
         memchr::memmem::find(&manifest, ARCHIVE_INDEX.as_bytes()).is_some()
     }
 
+    fn packs(&self, names: &[Hex]) -> Contents {
+        let packs: Vec<Contents> = names
+            .par_iter()
+            .map(|name| self.pack(ChunkName(name.0)))
+            .collect();
+
+        let mut contents = Contents::default();
+        for pack in packs {
+            contents.absorb(pack);
+        }
+        let rewritten = lock(&self.rewritten);
+        let secrets: usize = rewritten.values().map(|chunk| chunk.new_secrets).sum();
+        contents.notices.secrets += secrets;
+        self.writer.restrict(&mut contents.notices);
+        contents
+    }
+
     fn pack(&self, name: ChunkName) -> Contents {
         let path = layout::pack(name);
         match self.try_pack(name, &path) {
@@ -154,6 +170,7 @@ impl Site<'_> {
         let mut contents = Contents::default();
         if let Err(problem) = self.rewrite_text(&mut body, head.content) {
             contents.notices.problems.push(problem);
+            contents.was_given_up = true;
             head.content = Content::None;
             forget_text(&mut body);
         }

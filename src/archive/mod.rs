@@ -17,6 +17,8 @@ mod texts;
 mod writer;
 
 pub use contents::{Annotation, Contents};
+pub use part::Entry;
+pub use records::{AddedDiff, AddedDiffs, AddedRun};
 pub use text_writer::{NewPart, TextWriter};
 pub use texts::{ReadChunk, Texts};
 pub use writer::Writer;

@@ -86,6 +86,33 @@ impl fmt::Display for Link {
     }
 }
 
+/// An item of a history: a message, or an earlier history that stands for its `count` messages.
+#[derive(Clone, Copy)]
+pub struct Entry<Place> {
+    pub place: Place,
+    pub count: u32,
+}
+
+impl Entry<Link> {
+    fn parse(text: &str, own_position: u32) -> Result<Self> {
+        let (link, count) = text.split_once('*').unwrap_or((text, "1"));
+        Ok(Self {
+            place: Link::parse(link, own_position)?,
+            count: count.parse().context("has a broken link")?,
+        })
+    }
+}
+
+impl fmt::Display for Entry<Link> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}", self.place)?;
+        if self.count > 1 {
+            write!(formatter, "*{}", self.count)?;
+        }
+        Ok(())
+    }
+}
+
 impl Part<'_> {
     /// Appends the part to a chunk, with as much of its text as `content` allows.
     pub fn write(&self, content: Content, chunk: &mut String) {
@@ -128,9 +155,9 @@ impl Part<'_> {
     }
 
     /// The messages of a history that is at this position.
-    pub fn history(&self, position: u32) -> Result<Vec<Link>> {
+    pub fn history(&self, position: u32) -> Result<Vec<Entry<Link>>> {
         let links = self.text.split(' ').filter(|link| !link.is_empty());
-        links.map(|link| Link::parse(link, position)).collect()
+        links.map(|link| Entry::parse(link, position)).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Gathers the text of one file's fragments into chunks, so that it leaves memory as it is read.
 
 use super::chunk::{self, WriteChunk};
-use super::part::{Link, Part};
+use super::part::{Entry, Link, Part};
 use crate::model::{ChunkName, ChunkUse, PartRef, Role};
 use crate::redact::{Content, Id};
 
@@ -60,12 +60,16 @@ impl<'a> TextWriter<'a> {
     }
 
     /// The text of a [`Role::History`] part with these messages, if it is the next to be added.
-    pub fn history(&mut self, slot: usize, messages: &[PartRef]) -> String {
+    pub fn history(&mut self, slot: usize, messages: &[Entry<PartRef>]) -> String {
         let place = self.next_place(slot);
-        let links: Vec<String> = messages
-            .iter()
-            .map(|&message| Link::between(place, message).to_string())
-            .collect();
+        let mut links = Vec::with_capacity(messages.len());
+        for message in messages {
+            let entry = Entry {
+                place: Link::between(place, message.place),
+                count: message.count,
+            };
+            links.push(entry.to_string());
+        }
         links.join(" ")
     }
 

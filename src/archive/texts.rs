@@ -63,7 +63,7 @@ impl<'a> Texts<'a> {
                 let new_messages = part.label.parse().unwrap_or(0);
                 let messages = part.history(place.position())?;
                 let last_first = messages.into_iter().rev().take(new_messages);
-                places.extend(last_first.filter_map(|link| link.follow(place)));
+                places.extend(last_first.filter_map(|entry| entry.place.follow(place)));
             } else {
                 places.push(place);
             }

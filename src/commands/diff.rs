@@ -8,20 +8,18 @@ use anyhow::Result;
 use super::print_diff;
 use super::select::Selection;
 use super::terminal::{self, BOLD};
-use crate::analysis::diff::Diff;
-use crate::analysis::summary::{Analysed, Summary};
-use crate::analysis::suspects::{self, PassingRuns, Suspect};
+use crate::assembly::Plan;
 use crate::cli;
-use crate::model::{BatchLabel, Run};
-use crate::output::cache::{Cache, Job};
+use crate::model::BatchLabel;
+use crate::output::cache::Cache;
+use crate::output::json;
 use crate::output::site::Site;
-use crate::output::{json, live};
-use crate::payload::{links, related};
-use crate::pipeline::batch::{Batch, load_run};
-use crate::pipeline::compare::transcript;
+use crate::payload::links;
+use crate::pipeline::batch::Batch;
 use crate::pipeline::inputs::Inputs;
 use crate::pipeline::reading::Context;
-use crate::pipeline::{Progress, Settings, diff_pages, run_pages};
+use crate::pipeline::two_runs::TwoRuns;
+use crate::pipeline::{Progress, Settings, added_diffs};
 
 pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
     let mut site = options.out.as_deref().map(Site::open).transpose()?;
@@ -34,7 +32,7 @@ pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
         progress: &Progress::hidden(),
         wants_text: true,
     };
-    let compared = match Compared::read(options, context) {
+    let compared = match compare(options, context) {
         Ok(compared) => compared,
         Err(error) => {
             if let Some(site) = site {
@@ -43,7 +41,7 @@ pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
             return Err(error);
         }
     };
-    let Compared {
+    let TwoRuns {
         a,
         b,
         diff,
@@ -51,7 +49,7 @@ pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
     } = &compared;
 
     if let Some(site) = &mut site {
-        add_pages(&compared, site, context)?;
+        added_diffs::add(&compared, site, context)?;
         site.write_manifest(content)?;
         let page = site.root.join(links::diff(&a.summary, &b.summary));
         terminal::tell(BOLD, "open", page.display());
@@ -64,96 +62,19 @@ pub fn run(options: &cli::Diff, config: Option<&Path>) -> Result<()> {
     Ok(())
 }
 
-/// The run that an argument names.
-struct Chosen {
-    run: Run,
-    summary: Summary,
-    notes: String,
+fn compare(options: &cli::Diff, context: Context) -> Result<TwoRuns> {
+    let a = choose(&options.a, context)?;
+    let b = choose(&options.b, context)?;
+    TwoRuns::compare(a, b, context)
 }
 
-impl Chosen {
-    /// Each argument is a batch of its own, so that two runs with the same id stay apart.
-    fn read(argument: &Path, context: Context) -> Result<Self> {
-        let selection = Selection::parse(argument);
-        let inputs = Inputs::of_path(BatchLabel::Current, &selection.path)?;
-        let batch = Batch::read(&inputs, context)?;
-        terminal::notices(&batch.notices());
-        let plan = selection.one_run(&batch.plans)?;
-        let run = load_run(plan, context)?;
-        Ok(Self {
-            summary: Summary::of(&run, batch.label),
-            run,
-            notes: plan.notes().to_owned(),
-        })
-    }
-
-    fn analysed(&self) -> Analysed<'_> {
-        Analysed {
-            run: &self.run,
-            summary: &self.summary,
-        }
-    }
-}
-
-struct Compared {
-    a: Chosen,
-    b: Chosen,
-    diff: Diff,
-    suspects: Vec<Suspect>,
-}
-
-impl Compared {
-    fn read(options: &cli::Diff, context: Context) -> Result<Self> {
-        let mut a = Chosen::read(&options.a, context)?;
-        let b = Chosen::read(&options.b, context)?;
-        if a.summary.is(&b.summary) {
-            a.summary.batch = BatchLabel::Baseline;
-        }
-        let mut suspects = Vec::new();
-        if b.summary.blame.is_some() && a.summary.blame.is_none() {
-            let passing = [transcript(&a.run, context)?];
-            let failing = transcript(&b.run, context)?;
-            suspects = suspects::suspects(&failing, &PassingRuns::of(&passing));
-        }
-        let diff = Diff::of(&a.run, &b.run);
-        Ok(Self {
-            a,
-            b,
-            diff,
-            suspects,
-        })
-    }
-
-    fn both(&self) -> [Analysed<'_>; 2] {
-        [self.a.analysed(), self.b.analysed()]
-    }
-}
-
-/// Pages that the site has already are left as the build made them.
-fn add_pages(compared: &Compared, site: &Site, context: Context) -> Result<()> {
-    run_pages::write_assets(site)?;
-    if !site.has(live::PATH) {
-        site.put(live::PATH, live::IDLE)?;
-    }
-    Cache::forgetful(Some(site)).run(None, |job| {
-        for chosen in [&compared.a, &compared.b] {
-            add_run(chosen, site, context, job)?;
-        }
-        diff_pages::write_page(&compared.diff, compared.both(), &compared.suspects, job);
-        Ok(())
-    })
-}
-
-fn add_run(chosen: &Chosen, site: &Site, context: Context, job: &Job) -> Result<()> {
-    for chunk in &chosen.run.chunks {
-        job.write_chunk(chunk.name, &context.cache.read_chunk(chunk.name)?);
-    }
-    if !site.has(&links::run(&chosen.summary)) {
-        run_pages::write_page(chosen.analysed(), &chosen.notes, job);
-    }
-    let (path, script) = related::empty_file(&chosen.summary);
-    if !site.has(&path) {
-        job.write(path, &script);
-    }
-    Ok(())
+/// Each argument is a batch of its own, so that two runs with the same id stay apart.
+fn choose(argument: &Path, context: Context) -> Result<Plan> {
+    let selection = Selection::parse(argument);
+    let inputs = Inputs::of_path(BatchLabel::Current, &selection.path)?;
+    let batch = Batch::read(&inputs, context)?;
+    terminal::notices(&batch.notices());
+    let id = selection.one_run(&batch.plans)?.id.clone();
+    let plan = batch.plans.into_iter().find(|plan| plan.id == id);
+    Ok(plan.expect("it was chosen among them"))
 }

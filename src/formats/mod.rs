@@ -35,6 +35,7 @@ mod tests;
 
 pub use format::Format;
 pub use reading::Reading;
+pub use sites::file_of_site;
 
 use crate::archive::Contents;
 use crate::input::discover::InputFile;

@@ -23,6 +23,7 @@ pub fn of_records(
 pub fn conclude(file: &LogFile, mut recorder: Recorder, damage: &Damage, unit: &str) -> Contents {
     recorder.note_damage(damage);
     let mut contents = recorder.finish();
+    contents.was_given_up |= damage.refusal.is_some();
 
     let notices = &mut contents.notices;
     report_bad_records(file, damage, unit, notices);

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
+use std::path::Path;
 
 use super::reading::{LogFile, Reading};
 use crate::archive::Contents;
@@ -16,12 +17,13 @@ use crate::model::Map;
 pub type ZippedSites = BTreeMap<String, Map<String, Member>>;
 
 pub fn read_folder(site: &InputFile, reading: &Reading) -> Contents {
-    let read = |name: &str| file_in_folder(site, name);
+    let read = |name: &str| file_of_site(&site.path, name);
     read_site(&site.name, &read, reading.redactor, &reading.writer)
 }
 
-fn file_in_folder(site: &InputFile, name: &str) -> io::Result<Vec<u8>> {
-    let path = site.path.join(name);
+/// Unpacked, if it is in zstd.
+pub fn file_of_site(folder: &Path, name: &str) -> io::Result<Vec<u8>> {
+    let path = folder.join(name);
     let metadata = path.metadata()?;
     // Opening a pipe would wait for ever.
     if !metadata.is_file() {

@@ -159,6 +159,11 @@ impl<'s> Cache<'s> {
         Ok(result)
     }
 
+    /// Makes the next build do a job again.
+    pub fn forget(&self, key: u64) {
+        lock(&self.used).remove(&key);
+    }
+
     /// The result of a job, which is done only if it is not remembered.
     pub fn memo<T: Serialize + DeserializeOwned>(
         &self,

@@ -13,7 +13,7 @@ use super::files::{self, Render, TEMPORARY};
 use super::manifest::Manifest;
 use super::ownership::{file_size, has_our_mark, is_empty_file};
 use crate::input::discover::stamp;
-use crate::layout::{FOLDERS, MANIFEST, TOP_FILES, is_site_name};
+use crate::layout::{FOLDERS, MANIFEST, TOP_FILES, is_site_name, is_top_file};
 use crate::lock;
 use crate::model::{Map, Set};
 use crate::redact::Content;
@@ -61,6 +61,13 @@ impl Site {
         })
     }
 
+    /// For a build that begins again: what it has written so far counts as found.
+    pub fn start_afresh(&mut self) -> Result<()> {
+        self.kept().clear();
+        self.found = survey(&self.root)?;
+        Ok(())
+    }
+
     /// The `--content` that the site was last built with.
     pub fn content(&self) -> Option<Content> {
         self.manifest.content()
@@ -104,7 +111,7 @@ impl Site {
         if self.has(path) && !has_our_mark(&target) && !self.is_damaged(path) {
             return Err(not_ours(&target));
         }
-        let written = if self.has(path) || TOP_FILES.contains(&path) {
+        let written = if self.has(path) || is_top_file(path) {
             files::replace(&target, render)
         } else {
             files::create(&target, render)
@@ -117,7 +124,7 @@ impl Site {
     /// A damaged page or chunk has lost its mark, but its name is a hash that nobody else would
     /// choose.
     fn is_damaged(&self, path: &str) -> bool {
-        let has_our_hash = self.listed.contains(path) && !TOP_FILES.contains(&path);
+        let has_our_hash = self.listed.contains(path) && !is_top_file(path);
         file_size(&self.root.join(path)).is_some_and(|size| has_our_hash || size == 0)
     }
 

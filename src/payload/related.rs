@@ -14,6 +14,7 @@ use crate::analysis::report::Report;
 use crate::analysis::summary::Summary;
 use crate::analysis::suspects::Suspect;
 use crate::archive::chunk;
+use crate::layout::split_folder;
 use crate::model::{BatchLabel, Map};
 use crate::redact::Id;
 
@@ -63,26 +64,24 @@ impl<'a> Cause<'a> {
 type Shard<'a> = BTreeMap<String, Related<'a>>;
 
 /// The first digit of the name of a run's page.
-fn shard_of(run: &Summary) -> u64 {
-    links::run_hash(run) >> 60
+fn shard_of(page: &str) -> char {
+    let (_, name) = split_folder(page);
+    name.chars().next().unwrap_or('0')
 }
 
-fn file(number: u64, shard: &Shard) -> (String, String) {
-    let name = format!("{number:x}");
-    (
-        format!("related/{name}.js"),
-        chunk::script(&name, &to_json(shard)),
-    )
+fn file(digit: char, shard: &Shard) -> (String, String) {
+    let script = chunk::script(&digit.to_string(), &to_json(shard));
+    (format!("related/{digit}.js"), script)
 }
 
-/// The path and the script of a run's file, as if the run had no relations.
-pub fn empty_file(run: &Summary) -> (String, String) {
-    file(shard_of(run), &Shard::new())
+/// The path and the script of the file for a run's page, as if the run had no relations.
+pub fn empty_file(page: &str) -> (String, String) {
+    file(shard_of(page), &Shard::new())
 }
 
 /// The path and the script of each file that some run needs.
 pub fn files(report: &Report) -> Vec<(String, String)> {
-    let mut shards = BTreeMap::<u64, Shard>::new();
+    let mut shards = BTreeMap::<char, Shard>::new();
     for batch in [report.runs, report.baseline_runs] {
         let families = Families::of(batch);
         for run in batch {
@@ -95,7 +94,7 @@ pub fn files(report: &Report) -> Vec<(String, String)> {
                 });
             }
             let likely_cause = report.suspects_of(run).first().map(Cause::of);
-            let shard = shards.entry(shard_of(run)).or_default();
+            let shard = shards.entry(shard_of(&links::run(run))).or_default();
             if !links.is_empty() || likely_cause.is_some() {
                 let name = format!("{:016x}", links::run_hash(run));
                 shard.insert(
@@ -110,7 +109,7 @@ pub fn files(report: &Report) -> Vec<(String, String)> {
     }
     shards
         .iter()
-        .map(|(&number, shard)| file(number, shard))
+        .map(|(&digit, shard)| file(digit, shard))
         .collect()
 }
 

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use super::batch::Batch;
 use super::reading::Context;
 use crate::archive::export::{self, PackFile};
-use crate::assembly::Member;
+use crate::assembly::{Member, Plan};
 use crate::layout::{self, ARCHIVE_INDEX};
-use crate::model::{Body, ChunkName, hash_value};
+use crate::model::{Body, ChunkName, Head, Notices, hash_value};
 use crate::output::cache::Job;
 
 /// Writes the fragments as they were read. Assembly changes and drops some, but would decide
@@ -54,7 +54,29 @@ pub fn write_index(batch: &Batch, mut packs: Vec<ChunkName>, context: Context) -
     })
 }
 
-fn write(pack: &PackFile, job: &Job) -> ChunkName {
+/// The packs of one run alone.
+pub fn packs_of(plan: &Plan, context: Context) -> Result<[PackFile; 2]> {
+    let mut heads = Vec::new();
+    let mut bodies = Vec::new();
+    for member in &plan.members {
+        // They are of one input, and the same packs come of reading them back.
+        heads.push(Head {
+            input: 0,
+            ..member.head().clone()
+        });
+        bodies.push(context.load_body(member.fragment.body)?);
+    }
+    let annotation = plan
+        .annotation
+        .as_deref()
+        .map(|annotation| (&plan.id, annotation));
+    Ok([
+        PackFile::of_fragments(heads.iter().zip(&bodies)),
+        PackFile::of_remarks(annotation.into_iter(), &[], &Notices::default()),
+    ])
+}
+
+pub fn write(pack: &PackFile, job: &Job) -> ChunkName {
     let name = pack.name();
     job.write_once(layout::pack(name), &|file| pack.write(file));
     name

@@ -3,14 +3,14 @@
 use anyhow::Result;
 
 use super::batch::Batch;
-use super::index::{self, Conclusions};
+use super::index::{self, Conclusions, Remarks};
 use super::inputs::{Inputs, Request};
 use super::outcome::{Built, Outcome};
 use super::progress::Progress;
 use super::reading::{self, Context};
 use super::run_pages::{self, Runs};
 use super::settings::Settings;
-use super::{archiving, compare, diff_pages};
+use super::{added_diffs, archiving, compare, diff_pages};
 use crate::analysis::pairs::Pairs;
 use crate::analysis::tasks;
 use crate::model::Notices;
@@ -33,9 +33,8 @@ pub fn build(
         baseline: baseline.as_ref(),
         settings,
         progress,
-        site: &site,
     };
-    let written = match build.write_or_start_afresh() {
+    let written = match build.write_or_start_afresh(&mut site) {
         Ok(written) => written,
         Err(error) => {
             site.abandon();
@@ -63,7 +62,6 @@ struct Build<'a> {
     baseline: Option<&'a Inputs>,
     settings: &'a Settings,
     progress: &'a Progress,
-    site: &'a Site,
 }
 
 struct Written {
@@ -73,30 +71,31 @@ struct Written {
 }
 
 impl Build<'_> {
-    fn write_or_start_afresh(&self) -> Result<Written> {
-        match self.write_with_cache() {
+    fn write_or_start_afresh(&self, site: &mut Site) -> Result<Written> {
+        match self.write_with_cache(site) {
             Err(error) if error.is::<Damaged>() => {
-                Cache::discard(self.site);
-                self.site.kept().clear();
-                self.write_with_cache()
+                Cache::discard(site);
+                site.start_afresh()?;
+                self.write_with_cache(site)
             }
             written => written,
         }
     }
 
-    fn write_with_cache(&self) -> Result<Written> {
-        let cache = Cache::open(self.site, self.settings.reading_key);
-        let written = self.write(Context {
+    fn write_with_cache(&self, site: &Site) -> Result<Written> {
+        let cache = Cache::open(site, self.settings.reading_key);
+        let context = Context {
             settings: self.settings,
             cache: &cache,
             progress: self.progress,
             wants_text: true,
-        })?;
+        };
+        let written = self.write(site, context)?;
         cache.save();
         Ok(written)
     }
 
-    fn write(&self, context: Context) -> Result<Written> {
+    fn write(&self, site: &Site, context: Context) -> Result<Written> {
         let gathered = reading::gather(self.inputs, context)?;
         let packs = archiving::write_fragments(&gathered.members, context)?;
         let batch = Batch::assemble(gathered, self.inputs, context)?;
@@ -108,7 +107,7 @@ impl Build<'_> {
             baseline = Some(batch);
         }
 
-        run_pages::write_assets(self.site)?;
+        run_pages::write_assets(site)?;
         let runs = Runs::write(&batch, baseline.as_ref(), context)?;
 
         let tasks = tasks::group(&runs.current.summaries, &runs.baseline.summaries);
@@ -121,7 +120,15 @@ impl Build<'_> {
         let mut pages = diff_pages::write_all(&conclusions.pairs, &conclusions.suspects, &runs)?;
 
         archiving::write_index(&batch, packs, context)?;
-        let (outcome, index) = index::write(&runs, &conclusions, &notices, &batch.notes)?;
+        let added = added_diffs::renew(site, &mut notices, context)?;
+        let remarks = Remarks {
+            notices: &notices,
+            notes: batch.notes.join("\n\n"),
+            added_diffs: &added,
+        };
+        let (outcome, index) = index::write(&runs, &conclusions, &remarks)?;
+        added_diffs::finish(added, site, &|path| site.kept().contains_key(path))?;
+
         pages.extend(runs.page_states());
         pages.push(index);
         Ok(Written {

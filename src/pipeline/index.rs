@@ -1,11 +1,10 @@
 //! Writes the files that describe the whole batch. The index goes last, since it is what leads to
 //! the rest.
 
-use std::io::{self, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use anyhow::Result;
+use serde::Serialize;
 
+use super::calls_files::CallsFiles;
 use super::outcome::Outcome;
 use super::run_pages::Runs;
 use crate::analysis::comparison::Comparison;
@@ -14,10 +13,11 @@ use crate::analysis::pairs::Pairs;
 use crate::analysis::report::{Report, Suspects};
 use crate::analysis::rollups::Rollups;
 use crate::analysis::tasks::Task;
+use crate::archive::AddedDiff;
 use crate::model::{Notices, hash_value};
 use crate::output::cache::Job;
 use crate::output::live::PageState;
-use crate::output::store::Damaged;
+use crate::output::store::Store;
 use crate::output::{csv, json, markdown};
 use crate::{payload, templates};
 
@@ -32,17 +32,25 @@ pub struct Conclusions<'a> {
     pub pairs: Pairs<'a>,
 }
 
+/// What the index shows beside the runs.
+#[derive(Serialize)]
+pub struct Remarks<'a> {
+    pub notices: &'a Notices,
+    /// Markdown.
+    pub notes: String,
+    pub added_diffs: &'a [AddedDiff],
+}
+
 pub fn write(
     runs: &Runs,
     conclusions: &Conclusions,
-    notices: &Notices,
-    notes: &[String],
+    remarks: &Remarks,
 ) -> Result<(Outcome, PageState)> {
-    let key = hash_value(&("index", runs.cache_keys(), notices, notes));
+    let key = hash_value(&("index", runs.cache_keys(), remarks));
     let (outcome, stamp) = runs.context.cache.memo(key, |job| {
-        let notes = notes.join("\n\n");
-        let report = report(runs, conclusions, notices, &notes);
-        let stamp = write_files(&report, runs, job)?;
+        let calls = CallsFiles::of(runs);
+        let report = report(runs, conclusions, remarks, calls.names());
+        let stamp = write_files(&report, &calls, &runs.context.cache.store, job)?;
         Ok((Outcome::of(&report), stamp))
     })?;
     let page = PageState {
@@ -56,8 +64,8 @@ pub fn write(
 fn report<'a>(
     runs: &'a Runs,
     conclusions: &'a Conclusions,
-    notices: &'a Notices,
-    notes: &'a str,
+    remarks: &'a Remarks,
+    calls_files: Vec<String>,
 ) -> Report<'a> {
     let tasks = conclusions.tasks;
     let baseline_runs = &runs.baseline.summaries;
@@ -76,31 +84,27 @@ fn report<'a>(
         comparison,
         suspects: &conclusions.suspects,
         pairs: &conclusions.pairs,
-        notices,
-        notes,
+        notices: remarks.notices,
+        notes: &remarks.notes,
+        added_diffs: remarks.added_diffs,
+        calls_files,
     }
 }
 
 /// Returns the index's stamp.
-fn write_files(report: &Report, runs: &Runs, job: &Job) -> Result<u64> {
+fn write_files(report: &Report, calls: &CallsFiles, store: &Store, job: &Job) -> Result<u64> {
     let render_index = || {
         let data = payload::index::page(report, &|name, content| job.write_chunk(name, content));
         templates::index::page(report, &data)
     };
-    let (index, exported) = rayon::join(render_index, || write_exports(report, runs, job));
+    let (index, exported) = rayon::join(render_index, || write_exports(report, calls, store, job));
     exported?;
     job.write(PATH.into(), &index.html);
     Ok(index.stamp)
 }
 
-fn write_exports(report: &Report, runs: &Runs, job: &Job) -> Result<()> {
-    let is_damaged = AtomicBool::new(false);
+fn write_exports(report: &Report, calls: &CallsFiles, store: &Store, job: &Job) -> Result<()> {
     rayon::scope(|scope| {
-        scope.spawn(|_| {
-            job.write_rendered("calls.csv".into(), &|out| {
-                write_calls(runs, &is_damaged, out)
-            });
-        });
         scope.spawn(|_| {
             job.write_rendered("runs.csv".into(), &|out| csv::write_runs(report.runs, out));
         });
@@ -109,26 +113,12 @@ fn write_exports(report: &Report, runs: &Runs, job: &Job) -> Result<()> {
                 json::write_summary(report, out)
             });
         });
-        job.write("summary.md".into(), &markdown::summary(report));
-        for (path, script) in payload::related::files(report) {
-            job.write(path, &script);
-        }
-    });
-    if is_damaged.into_inner() {
-        return Err(Damaged.into());
-    }
-    Ok(())
-}
-
-/// A failure to write is the job's to report, but a damaged cache calls for a fresh start.
-fn write_calls(runs: &Runs, is_damaged: &AtomicBool, out: &mut dyn Write) -> io::Result<()> {
-    out.write_all(csv::CALLS_HEADER.as_bytes())?;
-    for blob in runs.csv_lines() {
-        let Ok(lines) = runs.context.cache.store.get::<String>(blob) else {
-            is_damaged.store(true, Ordering::Relaxed);
-            return Err(io::Error::other(Damaged));
-        };
-        out.write_all(lines.as_bytes())?;
-    }
-    Ok(())
+        scope.spawn(|_| {
+            job.write("summary.md".into(), &markdown::summary(report));
+            for (path, script) in payload::related::files(report) {
+                job.write(path, &script);
+            }
+        });
+        calls.write(store, job)
+    })
 }

@@ -2,22 +2,25 @@
 //!
 //! `build` lists them in order. `inputs`, `reading`, `results`, `annotations` and `batch` make a
 //! batch of the files, and `archiving` stores it in the site. `run_pages`, `compare`, `diff_pages`
-//! and `index` write what readers see.
+//! and `index` write what readers see, and `added_diffs` keeps what `diff -o` has added.
 
+pub mod added_diffs;
 mod annotations;
 mod archiving;
 pub mod batch;
 mod build;
-pub mod compare;
-pub mod diff_pages;
+mod calls_files;
+mod compare;
+mod diff_pages;
 mod index;
 pub mod inputs;
 mod outcome;
 mod progress;
 pub mod reading;
 mod results;
-pub mod run_pages;
+mod run_pages;
 mod settings;
+pub mod two_runs;
 
 pub use build::build;
 pub use inputs::Request;

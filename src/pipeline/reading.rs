@@ -94,8 +94,13 @@ fn recall_or_read(file: &InputFile, context: Context) -> Result<Contents> {
         Some(contents) => contents,
         None => {
             context.settings.prices.prepare();
-            let key = if file.is_fresh { None } else { Some(key) };
-            context.cache.run(key, |job| Ok(read(file, context, job)))?
+            let contents = context
+                .cache
+                .run(Some(key), |job| Ok(read(file, context, job)))?;
+            if file.is_fresh || contents.was_given_up {
+                context.cache.forget(key);
+            }
+            contents
         }
     };
     context.progress.advance(file.size);
@@ -103,20 +108,26 @@ fn recall_or_read(file: &InputFile, context: Context) -> Result<Contents> {
 }
 
 fn read(file: &InputFile, context: Context, job: &Job) -> Contents {
-    let settings = context.settings;
+    with_writer(context, job, |writer| {
+        let reading = Reading {
+            redactor: &context.settings.redactor,
+            verdicts: &context.settings.config.verdicts,
+            writer,
+        };
+        formats::read_file(file, &reading)
+    })
+}
+
+/// Gives `read` a writer that puts fragments and their text where this job does.
+pub fn with_writer<T>(context: Context, job: &Job, read: impl FnOnce(Writer) -> T) -> T {
     let write_chunk = |name: ChunkName, content: &str| job.write_chunk(name, content);
     let mut writer = Writer {
-        content: settings.content,
+        content: context.settings.content,
         write_chunk: None,
         store_body: &|body| job.store(body),
     };
     if context.wants_text {
         writer.write_chunk = Some(&write_chunk);
     }
-    let reading = Reading {
-        redactor: &settings.redactor,
-        verdicts: &settings.config.verdicts,
-        writer,
-    };
-    formats::read_file(file, &reading)
+    read(writer)
 }

@@ -18,7 +18,7 @@ use crate::redact::Id;
 use crate::templates;
 
 /// A run's lines of `calls.csv` are stored this many spans at a time.
-const CSV_ROWS: usize = 20_000;
+const CSV_ROWS: usize = 4000;
 
 pub fn write_assets(site: &Site) -> Result<()> {
     for asset in templates::assets() {
@@ -65,7 +65,14 @@ struct RunPage<'a> {
 #[derive(Serialize, Deserialize)]
 struct Output {
     stamp: u64,
-    csv_lines: Vec<Blob>,
+    csv_lines: Vec<CsvLines>,
+}
+
+/// Some lines of `calls.csv`, in the store.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct CsvLines {
+    pub blob: Blob,
+    pub bytes: usize,
 }
 
 impl<'a> Runs<'a> {
@@ -116,7 +123,7 @@ impl<'a> Runs<'a> {
     }
 
     /// The stored lines of `calls.csv`, in order.
-    pub fn csv_lines(&self) -> impl Iterator<Item = Blob> {
+    pub fn csv_lines(&self) -> impl Iterator<Item = CsvLines> {
         let pages = self.current.pages.iter();
         pages.flat_map(|page| &page.output.csv_lines).copied()
     }
@@ -186,11 +193,17 @@ fn recall_or_write<'a>(
     Ok((summary, page))
 }
 
-fn store_csv_lines(run: &Run, job: &Job) -> Vec<Blob> {
+fn store_csv_lines(run: &Run, job: &Job) -> Vec<CsvLines> {
     let end = run.spans.len();
     run.rows()
         .into_par_iter()
         .step_by(CSV_ROWS)
-        .map(|first| job.store(&csv::calls(run, first..end.min(first + CSV_ROWS))))
+        .map(|first| {
+            let lines = csv::calls(run, first..end.min(first + CSV_ROWS));
+            CsvLines {
+                blob: job.store(&lines),
+                bytes: lines.len(),
+            }
+        })
         .collect()
 }

@@ -32,6 +32,25 @@ testOnEachHost("the transcript shows Markdown, and a call shows its history", as
   await eventually(() => panelText(page), /Tool call: read_file/);
 });
 
+testOnEachHost("a long history from a pool has every message in order", async (t, host) => {
+  const messages = Array.from({ length: 1101 }, (_, index) => ({
+    role: index % 2 === 0 ? "user" : "assistant",
+    content: `message-${index}`,
+  }));
+  const events = [{ event: "model", uuid: "call", model: "m", input_refs: [[0, 1101]] }];
+  const sample = { id: 1, epoch: 1, events, events_data: { messages } };
+  const log = { version: 2, eval: { task: "t" }, samples: [sample] };
+  append(`pool-${host}.json`, JSON.stringify(log));
+  const pooled = build(`pool-${host}`, `pool-${host}.json`);
+
+  const page = await openPage(t, pooled, `${pooled.runs[0].page}#span=call`, { host });
+  await page.getByText(/1,100 earlier messages/).click();
+  await eventually(
+    async () => (await panelText(page)).match(/message-\d+/g),
+    messages.map((message) => message.content),
+  );
+});
+
 testOnEachHost("model calls sort, and the order is in the link", async (t, host) => {
   const page = await openPage(t, site, site.pageOf("dsh"), { host });
   await page.getByRole("tab", { name: "Model calls" }).click();

@@ -39,27 +39,6 @@ fn diff_asks_which_run_is_meant() {
 }
 
 #[test]
-fn diff_adds_its_pages_and_prunes_nothing() {
-    let project = flat_samples();
-    project.build();
-    let before = project.site();
-
-    project.write("other.json", steps("other", json!({}), &[bash("ls", "a")]));
-    project.ok("diff traces/success.json other.json -o site");
-    let after = project.site();
-
-    for (name, bytes) in &before {
-        let is_unchanged = after[name] == *bytes;
-        assert!(is_unchanged || name == "tracesite-manifest.txt", "{name}");
-    }
-    for folder in ["runs/", "diffs/"] {
-        let pages = after.keys().filter(|name| name.starts_with(folder));
-        let added = pages.filter(|&name| !before.contains_key(name));
-        assert_eq!(added.count(), 1, "{folder}");
-    }
-}
-
-#[test]
 fn show_lists_the_event_types_of_a_log_that_it_cannot_map() {
     let records = [
         json!({"type": "ping"}),

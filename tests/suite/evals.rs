@@ -220,3 +220,27 @@ fn subagents_in_their_own_files_hang_under_their_call() {
     let expected = json!({"input_tokens": 200, "failed_tool_calls": 1});
     assert_has(&project.build()["totals"], expected);
 }
+
+/// A sample in which each call is sent all the messages before it, from a pool.
+fn pooled_log(calls: usize) -> String {
+    let mut messages = Vec::new();
+    let mut events = Vec::new();
+    for call in 0..calls {
+        messages.push(json!({"role": "user", "content": format!("question {call}")}));
+        events.push(model(json!({"input_refs": [[0, messages.len()]]})));
+        messages.push(json!({"role": "assistant", "content": format!("answer {call}")}));
+    }
+    let pool = json!({"events_data": {"messages": messages}});
+    log(&[inspect_sample("u", &events, pool)])
+}
+
+#[test]
+fn the_stored_history_of_pooled_messages_grows_as_the_log_does() {
+    let sizes = [200, 2000].map(|calls| {
+        let project = Project::with_file("log.json", pooled_log(calls));
+        project.build();
+        project.ok("build site -o copy --strict");
+        project.all_text("site").len()
+    });
+    assert!(sizes[1] < 12 * sizes[0], "{sizes:?}");
+}

@@ -171,6 +171,40 @@ fn an_emptied_or_damaged_cache_only_costs_time() {
 }
 
 #[test]
+fn a_cache_that_turns_out_damaged_after_new_files_were_written_only_costs_time() {
+    let project = Project::with_file("a.json", long_run(1, 9));
+    settle();
+    project.build();
+    let store = files(&project.path("cache"))
+        .into_iter()
+        .find(|(name, _)| name.ends_with("store"));
+    let (name, bytes) = store.unwrap();
+    project.write(&format!("cache/{name}"), vec![0; bytes.len()]);
+
+    project.write("traces/b.json", steps("b", json!({}), &[reply("new text")]));
+    project.build();
+    project.ok("build -o clean");
+    assert!(site_equals(&project, "clean"));
+}
+
+#[test]
+fn an_error_of_the_machine_is_not_remembered() {
+    let run = long_run(1, 1);
+    let archive = zip(
+        &[("a.json", run.as_bytes())],
+        zip::CompressionMethod::Stored,
+    );
+    let project = Project::with_file("a.zip.zst", zstd(archive));
+    project.write("traces/b.json", long_run(2, 1));
+    settle();
+
+    // A ZIP inside another layer is unpacked to the temp folder.
+    let failed = ran(project.command("build").env("TMPDIR", project.path("gone")));
+    assert!(failed.err.contains("problem: a.zip.zst"), "{failed:?}");
+    assert_eq!(each(&project.build()["runs"], "id"), json!(["r1", "r2"]));
+}
+
+#[test]
 fn an_unwritable_cache_only_costs_time() {
     let project = built();
     project.write("tracesite.toml", "max_diffs = 5");

@@ -1,5 +1,6 @@
 //! One test binary, a module a feature. Most tests run the real program in a scratch folder.
 
+mod added_diffs;
 mod alignment;
 mod bad_input;
 mod claude_code;

@@ -234,3 +234,32 @@ fn a_link_in_the_site_is_not_followed() {
     assert_eq!(project.run("build").code, 2);
     assert_eq!(files(&project.path("elsewhere")).len(), 1);
 }
+
+#[test]
+fn calls_past_a_hosts_limit_go_on_in_another_file_which_goes_with_them() {
+    let long_name = "n".repeat(240);
+    let call = merged(chat(1, 1), json!({"gen_ai.request.model": long_name}));
+    let run = steps(
+        &long_name,
+        json!({"task.id": long_name}),
+        &vec![call; 25_000],
+    );
+    let project = Project::with_file("a.json", run);
+
+    let summary = project.summary("build --content none");
+    assert_eq!(summary["calls_files"], json!(["calls.csv", "calls-2.csv"]));
+    let first = project.read("site/calls.csv");
+    let second = project.read("site/calls-2.csv");
+    assert!(first.len() < 25 << 20);
+    assert_eq!(first.lines().next(), second.lines().next());
+    assert_eq!(first.lines().count() + second.lines().count(), 25_002);
+    assert!(
+        project
+            .read("site/index.html")
+            .contains("href=\"calls-2.csv\"")
+    );
+
+    project.write("traces/a.json", steps("a", json!({}), &[chat(1, 1)]));
+    project.build();
+    assert!(!project.path("site/calls-2.csv").exists());
+}

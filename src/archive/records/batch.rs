@@ -91,6 +91,7 @@ impl<'a> Pack<'a> {
         let notes = self.notes.iter();
         Contents {
             fragments: Vec::new(),
+            was_given_up: false,
             notices: Notices {
                 problems: NoticeRecord::restore_each(&self.problems, redactor),
                 cautions: NoticeRecord::restore_each(&self.cautions, redactor),

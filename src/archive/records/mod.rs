@@ -5,6 +5,7 @@
 //! Each record is made `of` a part of the model, and can `restore` it. A site is as untrusted as
 //! a trace, so restoring redacts every string again and bounds every number.
 
+mod added;
 mod batch;
 mod fragment;
 mod span;
@@ -14,6 +15,7 @@ use std::borrow::Cow;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub use added::{AddedDiff, AddedDiffs, AddedRun};
 pub use batch::{Index, Pack, Version};
 pub use fragment::FragmentRecord;
 

@@ -4,16 +4,14 @@ use std::collections::VecDeque;
 
 use super::records::{Error, Event, Sample};
 use crate::formats::fields::{Num, Obj, first_non_empty};
-use crate::formats::recorder::{Model, Piece, Recorder, SpanRef};
+use crate::formats::recorder::{Model, Piece, Pool, Recorder, SpanRef};
 use crate::model::{Kind, Map, Role};
 
 const MOST_RETRIES: u32 = 1000;
 
 pub fn record_events(sample: &Sample, root: SpanRef, recorder: &mut Recorder) {
-    let mut pool = Vec::new();
-    for message in sample.events_data.messages.iter() {
-        pool.push(sample.pieces(message, Role::User).collect());
-    }
+    let messages = sample.events_data.messages.iter();
+    let pool = Pool::new(messages.map(|message| sample.pieces(message, Role::User)));
     let mut transcript = Transcript {
         sample,
         root,
@@ -32,8 +30,8 @@ struct Transcript<'s> {
     spans: Map<&'s str, SpanRef>,
     /// A tool has both a span and an event. These spans wait for theirs.
     waiting_tools: VecDeque<WaitingTool<'s>>,
-    /// The pieces of each message that `input_refs` point to.
-    pool: Vec<Vec<Piece<'s>>>,
+    /// The messages that `input_refs` point to.
+    pool: Pool<'s>,
 }
 
 struct WaitingTool<'s> {
@@ -124,7 +122,7 @@ impl<'s> Transcript<'s> {
         recorder.span(scorer).add_text(Role::Result, &text);
     }
 
-    fn model_call(&self, event: &Event, id: &str, recorder: &mut Recorder) {
+    fn model_call(&mut self, event: &Event, id: &str, recorder: &mut Recorder) {
         // A retried request has no event, only a count on the one that followed it.
         for retry in 1..=event.retries.ordinal().min(MOST_RETRIES) {
             let failed = self.open_call(event, &format!("{id}-retry-{retry}"), recorder);
@@ -139,7 +137,17 @@ impl<'s> Transcript<'s> {
         if !event.completed.is_empty() || span.has_failed() {
             span.close(event.completed.time());
         }
-        span.add_history(&self.history(event));
+        let pooled: Vec<_> = event
+            .input_refs
+            .iter()
+            .map(|range| bound(range, 0)..bound(range, 1))
+            .collect();
+        let own = event
+            .input
+            .iter()
+            .flat_map(|message| self.sample.pieces(message, Role::User));
+        let own: Vec<Piece> = own.collect();
+        span.add_pooled_history(&mut self.pool, &pooled, &own);
         if let Some(choice) = event.output.choices.first() {
             for piece in self.sample.pieces(&choice.message, Role::Assistant) {
                 span.add_answer(&piece);
@@ -155,21 +163,6 @@ impl<'s> Transcript<'s> {
             recorder.span(call).mark_aside();
         }
         call
-    }
-
-    /// The messages that a call was sent: ranges of the pool, then its own.
-    fn history<'h>(&'h self, event: &'h Event) -> Vec<Piece<'h>> {
-        let mut history = Vec::new();
-        for range in event.input_refs.iter() {
-            let messages = self.pool.get(bound(range, 0)..bound(range, 1));
-            for pieces in messages.unwrap_or_default() {
-                history.extend(pieces.iter().map(Piece::borrowed));
-            }
-        }
-        for message in event.input.iter() {
-            history.extend(self.sample.pieces(message, Role::User));
-        }
-        history
     }
 }
 

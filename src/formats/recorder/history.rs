@@ -4,33 +4,44 @@
 use super::piece::Piece;
 use super::span::SpanHandle;
 use super::texts::MessageKey;
+use crate::archive::Entry;
 use crate::hash::hash;
 use crate::model::{PartRef, Role};
 
 impl SpanHandle<'_, '_> {
     /// The messages that a model call was sent. Those since the last answer are its own input.
     pub fn add_history(&mut self, pieces: &[Piece]) {
+        self.note_first_prompt(pieces.iter());
+        self.continue_history(Vec::new(), pieces);
+    }
+
+    pub(super) fn note_first_prompt<'p>(
+        &mut self,
+        mut pieces: impl Iterator<Item = &'p Piece<'p>>,
+    ) {
+        if let Some(asked) = pieces.find(|piece| piece.role == Role::User) {
+            self.note_prompt(&asked.text);
+        }
+    }
+
+    /// Records a history that starts with messages that are stored already.
+    pub(super) fn continue_history(&mut self, mut entries: Vec<Entry<PartRef>>, pieces: &[Piece]) {
         if pieces.is_empty() {
             return;
         }
-        if let Some(asked) = pieces.iter().find(|piece| piece.role == Role::User) {
-            self.note_prompt(&asked.text);
-        }
-
-        let last_answer = pieces.iter().rposition(is_from_model);
+        let last_answer = pieces.iter().rposition(Piece::is_from_model);
         let (old, new) = pieces.split_at(last_answer.map_or(0, |index| index + 1));
-        let mut parts = Vec::with_capacity(pieces.len());
         if self.texts.writer.is_some() {
             for piece in old {
-                parts.extend(self.old_message(piece));
+                entries.extend(self.old_message(piece).map(single));
             }
         }
         for piece in new {
-            parts.extend(self.new_message(piece));
+            entries.extend(self.new_message(piece).map(single));
         }
 
         if let Some(writer) = &mut self.texts.writer {
-            let links = writer.history(self.at.slot(), &parts);
+            let links = writer.history(self.at.slot(), &entries);
             self.append(Role::History, &new.len().to_string(), &links);
         }
     }
@@ -46,7 +57,7 @@ impl SpanHandle<'_, '_> {
         }
     }
 
-    fn old_message(&mut self, piece: &Piece) -> Option<PartRef> {
+    pub(super) fn old_message(&mut self, piece: &Piece) -> Option<PartRef> {
         let key = self.message_key(piece);
         if let Some(&stored) = self.texts.stored_messages.get(&key) {
             return Some(stored);
@@ -79,9 +90,6 @@ impl SpanHandle<'_, '_> {
     }
 }
 
-fn is_from_model(piece: &Piece) -> bool {
-    matches!(
-        piece.role,
-        Role::Assistant | Role::Reasoning | Role::ToolCall
-    )
+fn single(place: PartRef) -> Entry<PartRef> {
+    Entry { place, count: 1 }
 }

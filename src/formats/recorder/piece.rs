@@ -30,6 +30,13 @@ impl<'a> Piece<'a> {
         }
     }
 
+    pub fn is_from_model(&self) -> bool {
+        matches!(
+            self.role,
+            Role::Assistant | Role::Reasoning | Role::ToolCall
+        )
+    }
+
     pub fn borrowed(&self) -> Piece<'_> {
         Piece::labelled(self.role, &*self.label, &*self.text)
     }

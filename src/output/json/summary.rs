@@ -33,6 +33,7 @@ struct SummaryJson<'a, Runs> {
     problems: Vec<NoticeJson<'a>>,
     cautions: Vec<NoticeJson<'a>>,
     skipped: Vec<NoticeJson<'a>>,
+    calls_files: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     comparison: Option<ComparisonJson<'a>>,
     runs: Runs,
@@ -53,6 +54,7 @@ pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         problems: NoticeJson::each_of(&notices.problems),
         cautions: NoticeJson::each_of(&notices.cautions),
         skipped: NoticeJson::each_of(&notices.skipped),
+        calls_files: &report.calls_files,
         comparison: comparison.map(|comparison| ComparisonJson::of(comparison, report)),
         runs: Each(runs.map(|run| RunJson::of(run, report.suspects_of(run)))),
     };

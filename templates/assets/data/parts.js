@@ -68,8 +68,41 @@ async function loadChain(last, chunks) {
  * @param {TextChunk[]} chunks
  */
 export function messageLoaders(history, chunks) {
-  const links = history.text.split(" ");
-  return links.map((link) => () => loadPart(follow(link, history), chunks));
+  const loaders = [];
+  for (const entry of entriesOf(history)) {
+    for (let index = 0; index < entry.count; index++) {
+      loaders.push(() => loadMessage(entry, index, chunks));
+    }
+  }
+  return loaders;
+}
+
+/**
+ * An entry is one message, or with `*count` an earlier history that holds that many.
+ * @param {Part & Place} history
+ */
+function entriesOf(history) {
+  return history.text.split(" ").map((entry) => {
+    const [link, count = "1"] = entry.split("*");
+    return { place: follow(link, history), count: Number(count) };
+  });
+}
+
+/**
+ * @param {{place: Place, count: number}} entry
+ * @param {number} index Among the entry's messages.
+ * @param {TextChunk[]} chunks
+ * @returns {Promise<Part & Place>}
+ */
+async function loadMessage(entry, index, chunks) {
+  const part = await loadPart(entry.place, chunks);
+  if (entry.count === 1) {
+    return part;
+  }
+  // The entries of such a history are all of one size.
+  const entries = entriesOf(part);
+  const size = entries[0].count;
+  return loadMessage(entries[Math.floor(index / size)], index % size, chunks);
 }
 
 /**
