@@ -135,10 +135,8 @@ impl Config {
 
     pub fn redactor(&self) -> Result<Redactor> {
         let patterns = compile("patterns", &self.redact.patterns, ["", ""])?;
-        Ok(Redactor {
-            patterns,
-            allowed: compile("allow", &self.redact.allow, ["^(?:", ")$"])?,
-        })
+        let allowed = compile("allow", &self.redact.allow, ["^(?:", ")$"])?;
+        Ok(Redactor::new(patterns, allowed))
     }
 }
 

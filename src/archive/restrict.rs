@@ -1,9 +1,18 @@
-//! What `--content none` leaves out besides the chunks: every line that may quote a trace.
+//! What `--content` leaves out besides the text in the chunks. For `none`, that is every line that
+//! may quote a trace.
 
 use crate::model::{Body, Failure, Head, Notices, Span};
-use crate::redact::Text;
+use crate::redact::{Text, shorten};
 
-pub fn fragment(head: &mut Head, body: &mut Body) {
+pub fn to_previews(body: &mut Body) {
+    for span in &mut body.spans {
+        if let Some(chars) = span.target_in_preview.take() {
+            span.target = Text::composed(format_args!("{}", shorten(&span.target, chars.into())));
+        }
+    }
+}
+
+pub fn to_structure(head: &mut Head, body: &mut Body) {
     if !head.about.title_is_name {
         head.about.title = Text::default();
     }
@@ -16,6 +25,7 @@ pub fn fragment(head: &mut Head, body: &mut Body) {
     }
     for span in &mut body.spans {
         span.target = Text::default();
+        span.target_in_preview = None;
         if span.label_is_free_text {
             span.label = span.label.identifier();
         }

@@ -29,8 +29,10 @@ impl<'a> Writer<'a> {
     /// Stores a fragment, without what `--content` leaves out.
     pub fn fragment(&self, mut head: Head, mut body: Body) -> Fragment {
         head.content = head.content.max(self.content);
-        if self.content == Content::None {
-            restrict::fragment(&mut head, &mut body);
+        match self.content {
+            Content::Full => {}
+            Content::Preview => restrict::to_previews(&mut body),
+            Content::None => restrict::to_structure(&mut head, &mut body),
         }
         Fragment {
             outline: Outline::of(&head, &body.spans),

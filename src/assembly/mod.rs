@@ -9,6 +9,7 @@
 
 mod copies;
 mod grouping;
+mod kin;
 mod matching;
 mod merge;
 mod plan;
@@ -20,6 +21,7 @@ mod trials;
 mod verdicts;
 
 pub use grouping::plans;
+pub use kin::families;
 pub use matching::Matching;
 pub use merge::merge;
 pub use plan::{LoadBody, Member, Plan};

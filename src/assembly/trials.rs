@@ -11,7 +11,7 @@ const LOG_FOLDERS: [&str; 2] = ["agent/", "steps/"];
 
 /// Gives each member its trial, and drops the native logs that a trajectory stands for.
 pub fn adopt(members: &mut Vec<Member>, skipped: &mut Vec<Notice>) {
-    let folders = TrialFolders::of(members);
+    let folders = TrialFolders::of(members.iter().map(Member::head));
     if folders.0.is_empty() {
         return;
     }
@@ -65,12 +65,12 @@ fn waiting_by_totals(members: &[Member], with_trajectory: &Set<&Id>) -> Map<u64,
 }
 
 /// Each trial, by a hash of its input and its folder.
-struct TrialFolders(Map<u64, Id>);
+pub(super) struct TrialFolders(Map<u64, Id>);
 
 impl TrialFolders {
-    fn of(members: &[Member]) -> Self {
+    pub(super) fn of<'h>(heads: impl Iterator<Item = &'h Head>) -> Self {
         let mut trials = Map::default();
-        for head in members.iter().map(Member::head) {
+        for head in heads {
             if matches!(head.place, Place::Trial { .. }) {
                 let (folder, _) = split_folder(&head.file);
                 trials.insert(hash((head.input, folder)), head.thread.clone());
@@ -80,7 +80,7 @@ impl TrialFolders {
     }
 
     /// The outermost trial that has this file in one of its log folders.
-    fn trial_of(&self, head: &Head) -> Option<&Id> {
+    pub(super) fn trial_of(&self, head: &Head) -> Option<&Id> {
         let mut start = 0;
         for name in head.file.split_inclusive('/') {
             if LOG_FOLDERS.contains(&name)

@@ -16,8 +16,8 @@ use crate::output::json;
 use crate::output::site::Site;
 use crate::payload::links;
 use crate::pipeline::batch::Batch;
+use crate::pipeline::context::Context;
 use crate::pipeline::inputs::Inputs;
-use crate::pipeline::reading::Context;
 use crate::pipeline::two_runs::TwoRuns;
 use crate::pipeline::{Progress, Settings, added_diffs};
 

@@ -14,8 +14,8 @@ use crate::model::{BatchLabel, Run};
 use crate::output::cache::Cache;
 use crate::output::json;
 use crate::pipeline::batch::{Batch, load_run};
+use crate::pipeline::context::Context;
 use crate::pipeline::inputs::Inputs;
-use crate::pipeline::reading::Context;
 use crate::pipeline::{Progress, Settings};
 use crate::redact::Content;
 

@@ -4,6 +4,7 @@ pub mod container;
 pub mod discover;
 pub mod json;
 pub mod results;
+pub mod users;
 
 use std::path::Path;
 

@@ -56,6 +56,8 @@ pub struct Span {
     pub label_is_free_text: bool,
     /// What the span worked on: a command, a path, a URL, a prompt.
     pub target: Text,
+    /// If a preview of its arguments does not have all of the target, how many characters it has.
+    pub target_in_preview: Option<u8>,
     pub kind: Kind,
     /// Unix nanoseconds; 0 if the log has no clock.
     pub start: u64,

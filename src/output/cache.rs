@@ -53,6 +53,8 @@ pub struct Cache<'s> {
     old: Index,
     used: Mutex<Map<u64, Entry>>,
     has_new: AtomicBool,
+    /// The store has something that is not to stay on disk.
+    needs_purge: AtomicBool,
 }
 
 impl<'s> Cache<'s> {
@@ -112,11 +114,13 @@ impl<'s> Cache<'s> {
                 return false;
             };
             match site.look_at(path) {
-                Ok(file) if file.stamp == stamp => files.push((path.clone(), file)),
+                Ok(file) if file.stamp == stamp => files.push((path, file)),
                 _ => return false,
             }
         }
-        site.kept().extend(files);
+        for (path, file) in files {
+            site.keep(path, file);
+        }
         true
     }
 
@@ -148,15 +152,32 @@ impl<'s> Cache<'s> {
         if let Some(fault) = lock(&job.fault).take() {
             return Err(fault);
         }
-        if let Some(key) = key
-            && self.folder.is_some()
-        {
+        if let Some(key) = key {
             let mut entry = std::mem::take(&mut *lock(&job.made));
-            entry.result = self.store.put(&result);
+            if self.folder.is_some() {
+                entry.result = self.store.put(&result);
+            }
             lock(&self.used).insert(key, entry);
             self.has_new.store(true, Ordering::Relaxed);
         }
         Ok(result)
+    }
+
+    /// Does a job of this build again, and takes out of the site what only its first run wrote.
+    pub fn redo<T: Serialize>(&self, key: u64, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
+        let first = lock(&self.used).remove(&key).unwrap_or_default();
+        let result = self.run(Some(key), work)?;
+        if let Some(site) = self.site {
+            for path in &first.files {
+                site.withdraw(path)?;
+            }
+        }
+        Ok(result)
+    }
+
+    /// Leaves nothing in the store but what this build has used in the end.
+    pub fn purge(&self) {
+        self.needs_purge.store(true, Ordering::Relaxed);
     }
 
     /// Makes the next build do a job again.
@@ -204,7 +225,7 @@ impl<'s> Cache<'s> {
         let index = Index {
             settings: self.old.settings,
             entries,
-            extents: close_store(self.store, &live, &folder),
+            extents: close_store(self.store, &live, &folder, self.needs_purge.into_inner()),
             stamps: stamps.collect(),
         };
         let _ = fs::write(folder.join(INDEX), seal(&index));
@@ -216,15 +237,15 @@ fn read_index(folder: &Path) -> Option<Index> {
 }
 
 /// Returns where the live blobs are in the store's file, which is written anew if it is mostly
-/// dead.
-fn close_store(store: Store, live: &Set<Blob>, folder: &Path) -> Extents {
+/// dead or has to be purged.
+fn close_store(store: Store, live: &Set<Blob>, folder: &Path, needs_purge: bool) -> Extents {
     let settled = store.settle(live);
     let live_bytes: u64 = settled
         .extents
         .iter()
         .map(|(_, extent)| extent.length)
         .sum();
-    if settled.file_length <= 2 * live_bytes + SLACK_BYTES {
+    if !needs_purge && settled.file_length <= 2 * live_bytes + SLACK_BYTES {
         return settled.extents;
     }
 

@@ -1,7 +1,6 @@
 //! The output folder. Files are replaced whole and only if they differ, and nothing is removed
 //! until the new index is in place, so the site opens whenever a build stops.
 
-use std::collections::hash_map::Entry;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -23,6 +22,8 @@ use crate::redact::Content;
 pub struct Kept {
     pub size: u64,
     pub stamp: u64,
+    /// How often it was asked for.
+    uses: u32,
 }
 
 pub struct Site {
@@ -84,6 +85,7 @@ impl Site {
         Ok(Kept {
             size: metadata.len(),
             stamp: stamp(&metadata),
+            uses: 0,
         })
     }
 
@@ -93,16 +95,54 @@ impl Site {
 
     pub fn put_rendered(&self, path: &str, render: Render) -> Result<()> {
         // Two files with the same text make the same chunk.
-        match self.kept().entry(path.into()) {
-            Entry::Occupied(_) => return Ok(()),
-            Entry::Vacant(entry) => entry.insert(Kept::default()),
-        };
+        if self.add_use(path) > 1 {
+            return Ok(());
+        }
         let is_up_to_date = self.has(path) && files::has_content(&self.root.join(path), render);
         if !is_up_to_date {
             self.write(path, render)?;
         }
-        let kept = self.look_at(path)?;
-        self.kept().insert(path.into(), kept);
+        self.note(path, self.look_at(path)?);
+        Ok(())
+    }
+
+    /// Makes a file that is there already a part of the site.
+    pub fn keep(&self, path: &str, file: Kept) {
+        self.add_use(path);
+        self.note(path, file);
+    }
+
+    fn add_use(&self, path: &str) -> u32 {
+        let mut kept = self.kept();
+        let file = kept.entry(path.into()).or_default();
+        file.uses += 1;
+        file.uses
+    }
+
+    fn note(&self, path: &str, as_seen: Kept) {
+        if let Some(file) = self.kept().get_mut(path) {
+            file.size = as_seen.size;
+            file.stamp = as_seen.stamp;
+        }
+    }
+
+    /// Takes back one use of a file. If that was the last, a new file goes at once, and an old one
+    /// when the pages that load it do.
+    pub fn withdraw(&self, path: &str) -> Result<()> {
+        let mut kept = self.kept();
+        let Some(file) = kept.get_mut(path) else {
+            return Ok(());
+        };
+        file.uses -= 1;
+        if file.uses > 0 {
+            return Ok(());
+        }
+        kept.remove(path);
+        if !self.has(path) {
+            let target = self.root.join(path);
+            fs::remove_file(&target)
+                .with_context(|| format!("cannot remove {}", target.display()))?;
+        }
         Ok(())
     }
 

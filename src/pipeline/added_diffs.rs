@@ -7,7 +7,8 @@ use std::{fmt, fs};
 
 use anyhow::{Context as _, Result, bail};
 
-use super::reading::{self, Context};
+use super::context::Context;
+
 use super::two_runs::{Chosen, TwoRuns};
 use super::{annotations, archiving, diff_pages, run_pages};
 use crate::archive::import::read_added;
@@ -124,9 +125,7 @@ fn read_back(run: &AddedRun, site: &Site, context: Context) -> Result<Plan> {
     let read = |name: &str| file_of_site(&site.root, name);
     let redactor = &context.settings.redactor;
     let contents = context.cache.run(None, |job| {
-        Ok(reading::with_writer(context, job, |writer| {
-            read_added(run, &read, redactor, &writer)
-        }))
+        Ok(context.with_writer(job, |writer| read_added(run, &read, redactor, &writer)))
     })?;
     if let Some(problem) = contents.notices.problems.first() {
         bail!("it {}", problem.cause);

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::context::Context;
 use super::inputs::Inputs;
-use super::reading::Context;
 use crate::archive::Annotation;
 use crate::assembly::Plan;
 use crate::input::discover::InputFile;

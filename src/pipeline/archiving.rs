@@ -4,7 +4,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::batch::Batch;
-use super::reading::Context;
+use super::context::Context;
 use crate::archive::export::{self, PackFile};
 use crate::assembly::{Member, Plan};
 use crate::layout::{self, ARCHIVE_INDEX};

@@ -4,8 +4,9 @@ use std::fmt;
 
 use anyhow::Result;
 
+use super::context::Context;
 use super::inputs::Inputs;
-use super::reading::{self, Context, Gathered};
+use super::reading::{self, Gathered};
 use super::{annotations, results};
 use crate::analysis::analyse;
 use crate::assembly::{self, Plan};

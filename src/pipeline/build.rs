@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use super::batch::Batch;
+use super::context::Context;
 use super::index::{self, Conclusions, Remarks};
 use super::inputs::{Inputs, Request};
 use super::outcome::{Built, Outcome};
 use super::progress::Progress;
-use super::reading::{self, Context};
+use super::reading;
 use super::run_pages::{self, Runs};
 use super::settings::Settings;
 use super::{added_diffs, archiving, compare, diff_pages};

@@ -4,7 +4,7 @@
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::reading::Context;
+use super::context::Context;
 use super::run_pages::Runs;
 use crate::analysis::cost_change::{CostSplits, cost_pairs};
 use crate::analysis::drivers::{self, CostSplit};

@@ -11,14 +11,17 @@ pub mod batch;
 mod build;
 mod calls_files;
 mod compare;
+pub mod context;
 mod diff_pages;
+mod file_reader;
 mod index;
 pub mod inputs;
 mod outcome;
 mod progress;
-pub mod reading;
+mod reading;
 mod results;
 mod run_pages;
+mod second_pass;
 mod settings;
 pub mod two_runs;
 

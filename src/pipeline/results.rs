@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 
+use super::context::Context;
 use super::inputs::Inputs;
-use super::reading::Context;
 use crate::assembly::{Judgements, Matching, Member, Plan, RunNames};
 use crate::input::discover::InputFile;
 use crate::input::read_text;

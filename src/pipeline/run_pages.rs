@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::batch::{Batch, load_run};
-use super::reading::Context;
+use super::context::Context;
 use crate::analysis::summary::{Analysed, Summary};
 use crate::assembly::Plan;
 use crate::model::{BatchLabel, Blob, Map, Run, hash_value};

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::batch::load_run;
 use super::compare::transcript;
-use super::reading::Context;
+use super::context::Context;
 use crate::analysis::diff::Diff;
 use crate::analysis::summary::{Analysed, Summary};
 use crate::analysis::suspects::{self, PassingRuns, Suspect};

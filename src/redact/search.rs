@@ -1,74 +1,170 @@
 //! Finds the secrets that tracesite knows of itself.
 //!
-//! One multi-pattern search finds the places where a secret could be; a small check at each
-//! decides.
+//! One multi-pattern search finds the places where a secret could be; a small rule at each decides.
 
-use std::ops::RangeBounds;
+use std::ops::{Range, RangeBounds};
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use super::scan::{Check, Secret};
-use super::{credentials, named};
+use super::strings::{Strings, Unescaped};
+use super::{home, named, places, shapes};
 
 /// Shorter text does not fill a vector.
 const SHORTEST_VECTORISED: usize = 48;
+/// Strings in strings are opened this many times.
+const DEEPEST: usize = 6;
 
-static PLAIN: LazyLock<Search> = LazyLock::new(|| Search::new(.., false));
+static PLAIN: LazyLock<Triggers> = LazyLock::new(|| Triggers::new(.., false));
 
 /// The vectorised search takes at most 64 patterns, and looks at as many bytes of each as the
 /// shortest has. Two such searches are four times as fast as one.
-static LONG_TRIGGERS: LazyLock<Search> = LazyLock::new(|| Search::new(4.., true));
-static SHORT_TRIGGERS: LazyLock<Search> = LazyLock::new(|| Search::new(..4, true));
+static LONG: LazyLock<Triggers> = LazyLock::new(|| Triggers::new(4.., true));
+static SHORT: LazyLock<Triggers> = LazyLock::new(|| Triggers::new(..4, true));
 
-pub(super) fn built_in_secrets(text: &str) -> Vec<Secret> {
-    let mut secrets = Vec::new();
-    if text.len() < SHORTEST_VECTORISED {
-        PLAIN.find(text, &mut secrets);
-    } else {
-        LONG_TRIGGERS.find(text, &mut secrets);
-        SHORT_TRIGGERS.find(text, &mut secrets);
+/// Gives the word around a trigger, unless that is plainly of no interest.
+pub type Word = fn(&str, Range<usize>) -> Option<Range<usize>>;
+/// Adds the secrets that such a word points to.
+pub type CheckWord = fn(&str, Range<usize>, &mut Vec<Secret>);
+
+#[derive(Clone, Copy)]
+pub enum Rule {
+    /// Reads the text as it is, whatever quotes it is in.
+    Anywhere(Check),
+    /// Reads only the innermost string that its word is in.
+    InString { word: Word, check: CheckWord },
+}
+
+pub fn built_in_secrets(text: &str) -> Vec<Secret> {
+    let mut secrets = shapes::keys(text);
+    let hits = hits(text);
+    let mut hidden_to = 0;
+    for hit in &hits {
+        if let Rule::Anywhere(check) = hit.rule
+            && hit.range.start >= hidden_to
+            && let Some(secret) = check(text, hit.range.clone())
+        {
+            hidden_to = secret.range.end;
+            secrets.push(secret);
+        }
     }
+    find_in_strings(text, &hits, 0, &mut secrets);
     secrets
 }
 
-struct Search {
-    triggers: AhoCorasick,
-    /// One for each trigger.
-    checks: Vec<Check>,
+fn find_in_strings(text: &str, hits: &[Hit], depth: usize, secrets: &mut Vec<Secret>) {
+    let mut strings = Strings::new(text);
+    let mut opened_to = 0;
+    let mut hidden = 0..0;
+    let mut last_word = 0..0;
+    for hit in hits {
+        let Rule::InString { word, check } = hit.rule else {
+            continue;
+        };
+        if hidden.contains(&hit.range.start) {
+            continue;
+        }
+        let Some(word) = word(text, hit.range.clone()) else {
+            continue;
+        };
+        // A name may have several triggers.
+        if word == last_word {
+            continue;
+        }
+        last_word = word.clone();
+
+        if depth < DEEPEST
+            && let Some(string) = strings.around(&word)
+            && !is_about_what_follows(text, &word, &string)
+        {
+            if string.end > opened_to {
+                opened_to = string.end;
+                open(text, string, depth, secrets);
+            }
+            continue;
+        }
+        let known = secrets.len();
+        check(text, word, secrets);
+        if let Some(first) = secrets.get(known) {
+            hidden = first.range.clone();
+        }
+    }
 }
 
-impl Search {
-    /// A search for the triggers of these lengths.
+/// A word that ends its string is a key, or an item of a list. And a quote between an operator and
+/// a letter opens a value, so what seemed a string began at a stray quote.
+fn is_about_what_follows(text: &str, word: &Range<usize>, string: &Range<usize>) -> bool {
+    let Some(rest) = text.get(word.end..string.end) else {
+        return true;
+    };
+    let is_operator = rest.len() <= 3 && rest.chars().all(|c| "=: ".contains(c));
+    let after_quote = text.as_bytes().get(string.end + 1);
+    rest.is_empty() || (is_operator && after_quote.is_some_and(u8::is_ascii_alphanumeric))
+}
+
+fn open(text: &str, string: Range<usize>, depth: usize, secrets: &mut Vec<Secret>) {
+    let inner = Unescaped::of(&text[string.clone()]);
+    let known = secrets.len();
+    find_in_strings(&inner.text, &hits(&inner.text), depth + 1, secrets);
+    for Secret { range, .. } in &mut secrets[known..] {
+        *range =
+            string.start + inner.original(range.start)..string.start + inner.original(range.end);
+    }
+}
+
+struct Hit {
+    range: Range<usize>,
+    rule: Rule,
+}
+
+/// In the order of the text.
+fn hits(text: &str) -> Vec<Hit> {
+    if text.len() < SHORTEST_VECTORISED {
+        return PLAIN.hits(text).collect();
+    }
+    let mut hits: Vec<Hit> = LONG.hits(text).chain(SHORT.hits(text)).collect();
+    hits.sort_by_key(|hit| hit.range.start);
+    hits
+}
+
+struct Triggers {
+    patterns: AhoCorasick,
+    /// One for each pattern.
+    rules: Vec<Rule>,
+}
+
+impl Triggers {
+    /// Those of these lengths.
     fn new(lengths: impl RangeBounds<usize>, is_vectorised: bool) -> Self {
-        let mut patterns = Vec::new();
-        let mut checks = Vec::new();
-        for (trigger, check) in credentials::triggers().chain(named::triggers()) {
-            if lengths.contains(&trigger.len()) {
-                patterns.push(trigger);
-                checks.push(check);
-            }
-        }
-        let triggers = AhoCorasick::builder()
+        let all = shapes::triggers()
+            .chain(places::triggers())
+            .chain(named::triggers())
+            .chain(home::triggers());
+        let (patterns, rules): (Vec<&str>, Vec<Rule>) = all
+            .filter(|(pattern, _)| lengths.contains(&pattern.len()))
+            .unzip();
+        let patterns = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostFirst)
             .kind(Some(AhoCorasickKind::ContiguousNFA))
             .prefilter(is_vectorised)
             .build(patterns)
             .expect("the triggers are short");
-        Self { triggers, checks }
+        Self { patterns, rules }
     }
 
-    fn find(&self, text: &str, secrets: &mut Vec<Secret>) {
+    /// One trigger may start inside another.
+    fn hits(&self, text: &str) -> impl Iterator<Item = Hit> {
         let mut from = 0;
-        while let Some(hit) = self.triggers.find(Input::new(text).span(from..text.len())) {
-            let check = self.checks[hit.pattern()];
-            match check(text, hit.range()) {
-                Some(secret) => {
-                    from = secret.range.end.max(hit.end());
-                    secrets.push(secret);
-                }
-                None => from = hit.start() + 1,
-            }
-        }
+        std::iter::from_fn(move || {
+            let found = self
+                .patterns
+                .find(aho_corasick::Input::new(text).span(from..text.len()))?;
+            from = found.start() + 1;
+            Some(Hit {
+                range: found.range(),
+                rule: self.rules[found.pattern()],
+            })
+        })
     }
 }

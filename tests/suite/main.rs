@@ -19,6 +19,7 @@ mod otlp;
 mod output_folder;
 mod payload_types;
 mod prices;
+mod redaction;
 mod results;
 mod samples;
 mod script_modules;

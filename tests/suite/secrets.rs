@@ -1,168 +1,8 @@
-//! What is hidden, what stays readable, and that nothing hidden is anywhere in the output.
+//! Nothing that is hidden, or left out, is anywhere in the output.
 
 use serde_json::{Value, json};
-use tracesite::redact::Redactor;
 
 use crate::support::*;
-
-/// Made-up secrets are put together here, so that no scanner takes this file for a leak.
-const RANDOM: &str = "Zq7Lm2Xv9Rk4Tb8Wn3Hc6Jd1Fg5Ps0YaUe4Ko";
-
-fn hidden(text: &str) -> String {
-    Redactor::default().hide(text).text.into_owned()
-}
-
-#[test]
-fn keys_are_known_by_their_shape_wherever_they_stand() {
-    let keys = [
-        ("sk-ant-api03-", "anthropic-key"),
-        ("sk-proj-", "api-key"),
-        ("sk_live_", "api-key"),
-        ("ghp_", "github-token"),
-        ("xoxb-12-", "slack-token"),
-        ("AIza", "google-key"),
-        ("hf_", "huggingface-token"),
-        ("eyJhbGciOiJIUzI1NiJ9.", "jwt"),
-    ];
-    let places = ["§", "这个是§请保密", r#"{\"a\":\"x\n§\"}"#, "q=a%20§&b"];
-
-    for (prefix, kind) in keys {
-        let key = format!("{prefix}{RANDOM}");
-        let mark = format!("[redacted:{kind}]");
-        for place in places {
-            assert_eq!(hidden(&place.replace('§', &key)), place.replace('§', &mark));
-        }
-    }
-
-    let capitals = RANDOM[..16].to_uppercase();
-    assert_eq!(
-        hidden(&format!("id AKIA{capitals}.")),
-        "id [redacted:aws-key]."
-    );
-}
-
-#[test]
-fn colour_codes_do_not_disguise_a_secret() {
-    assert_eq!(
-        hidden(&format!("\x1b[01;31m\x1b[Kghp_\x1b[m\x1b[K{RANDOM}")),
-        "[redacted:github-token]"
-    );
-    assert_eq!(
-        hidden(r#"\u001b[34m\"password\"\u001b[0m: \"hunter2\""#),
-        r#"\"password\": \"[redacted:password]\""#
-    );
-}
-
-#[test]
-fn a_passphrase_is_hidden_whole() {
-    assert_eq!(
-        hidden("password: my long h7Gq2xLp9Z\nport: 1"),
-        "password: [redacted:password]\nport: 1"
-    );
-}
-
-#[test]
-fn values_are_known_by_their_names_and_places() {
-    let places = [
-        "export DB_PASSWORD=§\nHOME=/root",
-        "OPENAI_API_KEY_PROD=\"§\"",
-        r#"{"client_secret": "§", "n": 1}"#,
-        r#"{"body":"{\"password\":\"§\"}"}"#,
-        r#"{"name": "API_TOKEN", "value": "§"}"#,
-        "db:\n  password: §\n  port: 5432",
-        "aws_secret_access_key = §",
-        "api_key: str = '§'",
-        "(password: §)",
-        "X-Api-Key: §\r\n",
-        "curl -H 'Authorization: §' x",
-        "use Bearer § here",
-        "Cookie: §",
-        "https://x.test/a?access_token=§&page=2",
-        "postgres://app:§@db:5432/main",
-        "Server=db;Password=§;Database=a",
-        "login --password § --verbose",
-        "curl -u admin:§ x",
-        "mysql -u root -p§ main",
-        "<password>§</password>",
-        r#"<add key="ApiKey" value="§"/>"#,
-        "- name: DB_PASSWORD\n  value: §\n",
-        r"- name: DB_PASSWORD\n  value: §\n",
-        "api_key: >-\n  §\nport: 1",
-        "{\"password\":\n \"§\"}",
-        r#"{"api_keys": ["§"], "n": ["a"]}"#,
-        r#"["mysql","--password","§"]"#,
-        "define('DB_PASSWORD', '§');",
-        "CREATE USER a WITH PASSWORD '§';",
-        "ENV API_KEY §",
-        "machine h login u password §",
-        "aws configure set aws_secret_access_key §",
-        "sshpass -p § ssh h",
-        "get(url, auth=('me', '§'))",
-        "docker login -u me -p §",
-        "redis-cli -a § ping",
-        "数据库密码：§，请勿外传",
-    ];
-
-    for place in places {
-        let text = hidden(&place.replace('§', "h7Gq2xLp9Z"));
-        let (before, after) = place.split_once('§').unwrap();
-        assert!(text.starts_with(&format!("{before}[redacted:")), "{text}");
-        assert!(text.ends_with(&format!("]{after}")), "{text}");
-        assert!(!text.contains("q2x"), "{text}");
-    }
-
-    assert_eq!(
-        hidden("Basic YWRtaW46aHVudGVyMg== PGPASSWORD=hunter"),
-        "Basic [redacted:basic-credentials] PGPASSWORD=[redacted:password]"
-    );
-}
-
-#[test]
-fn a_private_key_is_hidden_whole_or_cut_short() {
-    let label = "RSA PRIVATE KEY";
-    let header = format!("-----BEGIN {label}-----");
-    let footer = format!("-----END {label}-----");
-
-    let whole = format!("{header}\n{RANDOM}\n{RANDOM}\n{footer}");
-    assert_eq!(
-        hidden(&whole),
-        format!("{header}[redacted:private-key]{footer}")
-    );
-
-    let cut_short = format!("\"{header}\\n{RANDOM}\\n{RANDOM}\"");
-    assert_eq!(
-        hidden(&cut_short),
-        format!("\"{header}[redacted:private-key]\"")
-    );
-}
-
-#[test]
-fn hashes_ids_counts_and_code_stay_readable() {
-    let texts = [
-        "commit 9c1e2aa41b07de5f3c8d6e7f8091a2b3c4d5e6f7 0b0e8f0a-6c1d-4a57-9d1e-3f6f1c2b7a10 \
-         msg_01XwTPVdM5y8bf1EDKvGB",
-        concat!(
-            r#"{"input_tokens": 123456789, "max_tokens": 4096, "#,
-            r#""next_page_token": "abcdef123456", "key": "user-12345678"}"#,
-        ),
-        "token = get_token(request)\n\
-         password = os.environ[\"PASSWORD\"]\n\
-         client = Client(api_key=api_key)",
-        "interface Login { password: string; token?: string }\n\
-         const STATUS_KEY_NOT_FOUND: u32 = 0xC0000034;",
-        "API_KEY=${API_KEY} TOKEN=$TOKEN PASSWORD=<your password> Authorization: Bearer $TOKEN \
-         PWD=/home/dev",
-        "PASSWORD_FILE=/run/secrets/db.txt docker run -u 1000:1000 http://localhost:8080/@me \
-         git@example.org:a/b",
-        "* fix-auth 9c1e2aa41b Add a password field; docker run --name mysql -p 3306:3306; \
-         [\"password\", \"username\"]",
-        "The password: it must have eight letters. Basic usage needs no bearer token. \
-         See task-list and sk-learn-compatible-estimators.",
-    ];
-    for text in texts {
-        assert_eq!(hidden(text), text);
-    }
-}
 
 /// A harmless marker that names a place, and then a secret.
 fn leak(place: &str) -> String {
@@ -330,4 +170,123 @@ fn no_content_keeps_arguments_out_of_a_tools_label() {
     let site = project.all_text("site");
     assert!(site.contains("read_file"));
     assert!(!site.contains("marker-path"));
+}
+
+const PASSWORD: &str = "kalomi\"Zetuba7";
+
+fn call_of(trace_id: &str, span_id: &str, call: Value) -> String {
+    trace(trace_id, &[span(span_id, "root", [1, 2], call)])
+}
+
+/// The site, the cache, and what `show` prints.
+fn everything(project: &Project, options: &str) -> String {
+    // The cache does not trust a file that has only just changed.
+    std::thread::sleep(std::time::Duration::from_millis(25));
+    project.ok(&format!("build{options}"));
+    project.all_text("site") + &project.all_text("cache") + &project.ok("show --json")
+}
+
+#[test]
+fn a_secret_found_once_is_hidden_in_all_files_of_its_run_as_they_come_and_go() {
+    for options in ["", " --content preview"] {
+        let used = bash(&format!("./migrate {PASSWORD}"), "kalomi%22Zetuba7 works");
+        let project = Project::with_file("1.json", call_of("t", "a", used.clone()));
+        assert!(everything(&project, options).contains("Zetuba7"));
+
+        let label = json!({"env": format!("{}\nDB_PASSWORD={PASSWORD}", "x ".repeat(200))});
+        project.write("traces/2.json", call_of("t", "b", label));
+        assert!(!everything(&project, options).contains("Zetuba7"));
+
+        // The file with the label is in the cache by now, and its secret is not.
+        project.write("traces/3.json", call_of("t", "c", used));
+        let text = everything(&project, options);
+        assert!(text.contains("./migrate [redacted:password]"));
+        assert!(!text.contains("Zetuba7"));
+
+        let incremental = project.site();
+        project.ok(&format!("build -o clean{options}"));
+        assert!(incremental == files(&project.path("clean")));
+
+        std::fs::remove_file(project.path("traces/2.json")).unwrap();
+        assert!(everything(&project, options).contains("Zetuba7"));
+    }
+}
+
+#[test]
+fn a_default_password_is_not_taken_out_of_the_rest_of_the_run() {
+    let calls = [
+        bash("env", "DB_PASSWORD=postgres"),
+        bash("docker pull postgres", ""),
+    ];
+    let project = Project::with_file("t.json", steps("t", json!({}), &calls));
+
+    let text = everything(&project, "");
+    assert!(text.contains("DB_PASSWORD=[redacted:password]"));
+    assert!(text.contains("docker pull postgres"));
+}
+
+#[test]
+fn a_users_name_is_not_published_and_paths_stay_relative_to_the_working_folder() {
+    let folder = "/home/kalomi.zetuba/shop";
+    let input =
+        json!({"file_path": format!("{folder}/a.py"), "then": "/tmp/-home-kalomi-zetuba-shop"});
+    let message = json!({
+        "id": "m",
+        "role": "assistant",
+        "content": [{"type": "tool_use", "id": "t", "name": "Read", "input": input}],
+    });
+    let record = json!({
+        "type": "assistant",
+        "uuid": "u",
+        "sessionId": "s",
+        "cwd": folder,
+        "timestamp": iso(0),
+        "message": message,
+    });
+    let project = Project::with(&[
+        ("-home-kalomi-zetuba-shop/s.jsonl", lines(&[record])),
+        ("-home-kalomi-zetuba-shop/memory/a.md", "text".into()),
+    ]);
+
+    let text = everything(&project, "");
+    assert!(!text.contains("kalomi") && !text.contains("zetuba"));
+    let summary = project.build();
+    assert_eq!(
+        summary["runs"][0]["files"],
+        json!(["-home-[redacted:user]-shop/s.jsonl"])
+    );
+    assert_eq!(summary["secrets_hidden"], 0);
+    assert_eq!(project.spans().last().unwrap()["target"], "a.py");
+}
+
+#[test]
+fn a_preview_has_no_target_from_past_its_end() {
+    let filler = "+ a line that is long enough\n".repeat(9);
+    let patch =
+        format!("*** Begin Patch\n*** Add File: near.py\n{filler}*** Add File: marker-far.py\n");
+    let calls = [
+        tool("apply_patch", json!({"input": patch}), "ok"),
+        tool(
+            "write",
+            json!({"content": filler, "path": "marker-far.py"}),
+            "ok",
+        ),
+        erring(
+            merged(
+                bash("ls", ""),
+                json!({"otel.status_description": " ".repeat(200) + "marker-far"}),
+            ),
+            "e",
+        ),
+    ];
+    let project = Project::with_file("t.json", steps("t", json!({}), &calls));
+    project.ok("build -o full");
+    assert!(project.all_text("full").contains("near.py marker-far.py"));
+
+    for input in ["traces", "full"] {
+        project.ok(&format!("build {input} --content preview"));
+        let site = project.all_text("site");
+        assert!(site.contains("near.py …"));
+        assert!(!site.contains("marker"));
+    }
 }

@@ -406,3 +406,6 @@ pub fn repeats(task: &str, verdicts: &str) -> String {
     }
     text
 }
+
+/// Made-up secrets are put together here, so that no scanner takes this file for a leak.
+pub const RANDOM: &str = "Zq7Lm2Xv9Rk4Tb8Wn3Hc6Jd1Fg5Ps0YaUe4Ko";

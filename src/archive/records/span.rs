@@ -28,6 +28,7 @@ pub struct SpanRecord<'a> {
     /// Empty if it is the label.
     name: Cow<'a, str>,
     target: Cow<'a, str>,
+    target_in_preview: Option<u8>,
     start: u64,
     /// Negative if the log has the end before the start.
     length: i64,
@@ -102,6 +103,7 @@ impl<'a> SpanRecord<'a> {
             label_is_free_text: span.label_is_free_text,
             name: Cow::Borrowed(name),
             target: Cow::Borrowed(&span.target),
+            target_in_preview: span.target_in_preview,
             start: span.start,
             length: span.end.wrapping_sub(span.start).cast_signed(),
             timing: span.timing,
@@ -145,6 +147,7 @@ impl<'a> SpanRecord<'a> {
             label,
             label_is_free_text: self.label_is_free_text,
             target: redactor.name(&self.target),
+            target_in_preview: self.target_in_preview,
             kind: self.kind,
             start,
             end: start.saturating_add_signed(self.length).min(LATEST_TIME),

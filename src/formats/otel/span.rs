@@ -36,18 +36,16 @@ pub fn record_span(
     outcome::record_verdict(at, &raw, resource, recorder);
     describe_trace(at, &facts, envelope, recorder);
 
-    if recorder.keeps_text() {
-        let mut listing = Listing::new();
-        for attribute in facts.remaining() {
-            listing.add(&attribute.key, &attribute.value);
-        }
-        if recorder.span(at).is_root() {
-            listing.add_all(resource);
-        }
-        list_origin(&raw, envelope, &mut listing);
-        recorder.span(at).add_text(Role::Attributes, listing.text());
-        record_events(at, &raw, recorder);
+    let mut listing = Listing::new();
+    for attribute in facts.remaining() {
+        listing.add(&attribute.key, &attribute.value);
     }
+    if recorder.span(at).is_root() {
+        listing.add_all(resource);
+    }
+    list_origin(&raw, envelope, &mut listing);
+    recorder.span(at).add_text(Role::Attributes, listing.text());
+    record_events(at, &raw, recorder);
     Ok(())
 }
 

@@ -48,15 +48,11 @@ impl<'a> Recorder<'a> {
         self.file.reading.verdicts
     }
 
-    /// Whether the text of spans is published at all.
-    pub fn keeps_text(&self) -> bool {
-        self.texts.writer.is_some()
-    }
-
     /// The agent's working folder from here on. Paths under it are shown relative to it.
     pub fn set_folder(&mut self, folder: &str) {
-        if !folder.is_empty() && self.texts.folder.path() != folder {
-            self.texts.folder = Folder::new(folder);
+        if !folder.is_empty() && self.texts.folder_as_logged != folder {
+            folder.clone_into(&mut self.texts.folder_as_logged);
+            self.texts.folder = Folder::new(&self.texts.redactor.hide(folder).text);
         }
     }
 

@@ -31,10 +31,8 @@ impl SpanHandle<'_, '_> {
         }
         let last_answer = pieces.iter().rposition(Piece::is_from_model);
         let (old, new) = pieces.split_at(last_answer.map_or(0, |index| index + 1));
-        if self.texts.writer.is_some() {
-            for piece in old {
-                entries.extend(self.old_message(piece).map(single));
-            }
+        for piece in old {
+            entries.extend(self.old_message(piece).map(single));
         }
         for piece in new {
             entries.extend(self.new_message(piece).map(single));
@@ -49,9 +47,8 @@ impl SpanHandle<'_, '_> {
     /// A piece of the model's answer, which later calls will repeat as history.
     pub fn add_answer(&mut self, piece: &Piece) {
         self.add_piece(piece);
-        if let Some(part) = self.last_part()
-            && !piece.text.trim().is_empty()
-        {
+        if !piece.text.trim().is_empty() {
+            let part = self.last_part();
             let key = self.message_key(piece);
             self.texts.stored_messages.insert(key, part);
         }
@@ -60,7 +57,7 @@ impl SpanHandle<'_, '_> {
     pub(super) fn old_message(&mut self, piece: &Piece) -> Option<PartRef> {
         let key = self.message_key(piece);
         if let Some(&stored) = self.texts.stored_messages.get(&key) {
-            return Some(stored);
+            return stored;
         }
         let text = self.texts.hide(piece.role, &piece.text);
         self.store_message(key, piece, &text)
@@ -73,16 +70,16 @@ impl SpanHandle<'_, '_> {
 
         let key = self.message_key(piece);
         if let Some(&stored) = self.texts.stored_messages.get(&key) {
-            return Some(stored);
+            return stored;
         }
         self.texts.secrets += hidden.secrets;
         self.store_message(key, piece, &hidden.text)
     }
 
     fn store_message(&mut self, key: MessageKey, piece: &Piece, text: &str) -> Option<PartRef> {
-        let part = self.write(piece.role, &piece.label, text, None)?;
+        let part = self.write(piece.role, &piece.label, text, None);
         self.texts.stored_messages.insert(key, part);
-        Some(part)
+        part
     }
 
     fn message_key(&self, piece: &Piece) -> MessageKey {

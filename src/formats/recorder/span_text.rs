@@ -10,7 +10,7 @@ use crate::hash::{hash, short_hash};
 use crate::model::mask::mask;
 use crate::model::target::Target;
 use crate::model::{PartRef, Prompt, Role};
-use crate::redact::{Redactor, shorten};
+use crate::redact::{Content, Redactor, shorten};
 
 /// A target is one line, and the rest of a longer one need not be looked at.
 const TARGET_CHARS: usize = 1000;
@@ -48,6 +48,7 @@ impl SpanHandle<'_, '_> {
         let line = self.texts.redactor.quote(&shorten(&shown, TARGET_CHARS));
 
         let span = self.span_mut();
+        span.target_in_preview = chars_in_preview(&line, &arguments);
         span.target = line;
         span.signature = hash((&span.label, mask(&identity)));
         // What the user's patterns hide is often just what tells two calls apart.
@@ -136,4 +137,19 @@ impl SpanHandle<'_, '_> {
             text,
         }))
     }
+}
+
+/// A target is picked from anywhere in the arguments. This counts its characters up to the first
+/// word that their preview lacks, if there is one.
+fn chars_in_preview(target: &str, arguments: &str) -> Option<u8> {
+    let (cut, _) = arguments.char_indices().nth(Content::PREVIEW_CHARS)?;
+    let preview = &arguments[..cut];
+    let mut chars = 0;
+    for word in target.split(|c: char| !c.is_alphanumeric()) {
+        if !preview.contains(word) {
+            return u8::try_from(chars).ok();
+        }
+        chars += word.chars().count() + 1;
+    }
+    None
 }

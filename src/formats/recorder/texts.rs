@@ -13,10 +13,12 @@ pub(super) struct Texts<'a> {
     pub redactor: &'a Redactor,
     /// `None` if no text is kept. It is then only measured.
     pub writer: Option<TextWriter<'a>>,
-    /// The agent's working folder, which targets are shown relative to.
+    /// The agent's working folder, which targets are shown relative to. It is redacted, as they are.
     pub folder: Folder,
+    pub folder_as_logged: String,
     /// Messages already stored, so that the history which each call repeats refers to them.
-    pub stored_messages: Map<MessageKey, PartRef>,
+    /// Where no text is kept, they have only been searched for secrets.
+    pub stored_messages: Map<MessageKey, Option<PartRef>>,
     /// How many were hidden.
     pub secrets: usize,
     pub model: RepeatedName,
@@ -33,6 +35,7 @@ impl<'a> Texts<'a> {
             redactor: reading.redactor,
             writer: reading.writer.text(),
             folder: Folder::new(""),
+            folder_as_logged: String::new(),
             stored_messages: Map::default(),
             secrets: 0,
             model: RepeatedName::default(),

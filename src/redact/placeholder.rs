@@ -1,0 +1,77 @@
+//! What code and documentation put where a secret would be.
+
+use super::randomness::{is_jumbled, syllables};
+use super::scan::{MARK_OPENING, is_one_of};
+
+/// Types, absent values, and the outcomes of tests.
+#[rustfmt::skip]
+const KEYWORDS: &[&str] = &[
+    "string", "str", "text", "bytes", "boolean", "bool", "number", "integer", "int", "object",
+    "any", "optional", "required", "null", "none", "nil", "true", "false", "yes", "undefined",
+    "unknown", "empty", "unset", "missing", "invalid", "hidden", "redacted", "placeholder", "todo",
+    "include", "same-origin", "read", "write", "pass", "passed", "fail", "failed", "error",
+    "skipped", "success", "i16", "u16",  "u32", "u64", "i32", "i64",
+];
+
+/// How a variable of a shell or a template opens and closes.
+const BRACKETS: [(&str, char); 6] = [
+    ("${", '}'),
+    ("$(", ')'),
+    ("%(", ')'),
+    ("{", '}'),
+    ("<", '>'),
+    ("[", ']'),
+];
+
+/// `$TOKEN`, `{key}`, `<your key>`, `****`, `string`. `line` goes on from the value's start.
+pub fn is_placeholder(value: &str, line: &str) -> bool {
+    if value.starts_with(MARK_OPENING) || !value.replace("%s", "").contains(char::is_alphanumeric) {
+        return true;
+    }
+    let is_like_one = is_one_of(value.trim_start_matches('_'), KEYWORDS)
+        || is_variable(value)
+        || opens_brackets(line)
+        || is_template(value)
+        || is_an_instruction(value);
+    is_like_one && !is_jumbled(value)
+}
+
+/// `$TOKEN`, `$env:TOKEN`, `$1`, `%TOKEN%` or `%s`.
+fn is_variable(value: &str) -> bool {
+    let Some(name) = value.strip_prefix(['$', '%']) else {
+        return false;
+    };
+    let name = name.trim_end_matches('%');
+    let has_one_case = name == name.to_uppercase() || name.contains('_');
+    let is_in_name =
+        |c: char| c.is_alphabetic() || "_:".contains(c) || (has_one_case && c.is_numeric());
+    name.chars().all(is_in_name)
+}
+
+fn opens_brackets(line: &str) -> bool {
+    BRACKETS.iter().any(|&(opening, closing)| {
+        let inside = line
+            .strip_prefix(opening)
+            .and_then(|rest| rest.split_once(closing));
+        inside.is_some_and(|(_, after)| !after.starts_with(char::is_alphanumeric))
+    })
+}
+
+/// Text with a variable in it: `sk-{key}`.
+fn is_template(value: &str) -> bool {
+    let inside = value
+        .split_once('{')
+        .and_then(|(_, rest)| rest.split_once('}'));
+    inside.is_some_and(|(name, _)| {
+        name.len() >= 3 && name.chars().all(|c| c.is_alphabetic() || "_.".contains(c))
+    })
+}
+
+/// `your-key-here`, `xxxx`, `sk-...`
+fn is_an_instruction(value: &str) -> bool {
+    let is_blank = |syllable: &str| {
+        is_one_of(syllable, &["your", "yourkey"])
+            || (syllable.len() >= 3 && syllable.chars().all(|c| c == 'x' || c == 'X'))
+    };
+    value.ends_with("...") || value.contains("***") || syllables(value).take(2).any(is_blank)
+}
