@@ -8,6 +8,7 @@ use super::pairs::Pair;
 use super::quote::quoted;
 use super::report::Report;
 use super::statistics::Estimate;
+use crate::layout::split_folder;
 use crate::model::units::{dollars, grouped, plural};
 use crate::model::{Money, Totals, WarningKind};
 use crate::redact::shorten;
@@ -31,7 +32,8 @@ impl Headline {
             sentences.extend(unseen_and_new(comparison));
         }
         sentences.extend(ambiguous_scores(report));
-        let unread = report.notices.unread_files();
+        let unread = report.notices.unread_files().into_iter();
+        let unread: Vec<&str> = unread.map(|path| split_folder(path).1).collect();
         sentences.extend(listed("Not read in full", "file", &unread));
 
         let Some(comparison) = &report.comparison else {

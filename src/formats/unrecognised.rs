@@ -9,6 +9,8 @@ use crate::layout::split_folder;
 use crate::model::RecordType;
 
 const MOST_RECORD_TYPES: usize = 40;
+/// No format starts with this many NULs.
+const ZEROED_BYTES: usize = 16;
 const JSON_ENDINGS: &[&str] = &["json", "jsonl", "ndjson"];
 const BINARY_ENDINGS: &[&str] = &["pb", "binpb", "otlp", "zip"];
 
@@ -45,7 +47,12 @@ pub fn explain(
     if let Some(description) = named_as {
         return file.problem(&format!("not a ZIP archive, as {description} is"));
     }
-    if first_byte == Some(0) && (is_named_json || has_ending(&file.name, BINARY_ENDINGS)) {
+    let is_zeroed = json
+        .look_ahead(ZEROED_BYTES)
+        .bytes()
+        .take(ZEROED_BYTES)
+        .all(|byte| byte == 0);
+    if is_zeroed && (is_named_json || has_ending(&file.name, BINARY_ENDINGS)) {
         return file
             .problem("starts with NUL bytes, as a file does whose data never reached the disk");
     }

@@ -9,12 +9,11 @@ use super::search::Rule;
 pub(super) const KIND: &str = "user";
 const LONGEST_NAME: usize = 40;
 
-const IN_PATH: [&str; 7] = [
+const IN_PATH: [&str; 6] = [
     "/home/",
     "/Users/",
     "\\Users\\",
     "\\users\\",
-    "\\home\\",
     "%2Fhome%2F",
     "%2FUsers%2F",
 ];

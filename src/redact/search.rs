@@ -2,10 +2,10 @@
 //!
 //! One multi-pattern search finds the places where a secret could be; a small rule at each decides.
 
-use std::ops::{Range, RangeBounds};
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
 use super::scan::{Check, Secret};
 use super::strings::{Strings, Unescaped};
@@ -16,12 +16,30 @@ const SHORTEST_VECTORISED: usize = 48;
 /// Strings in strings are opened this many times.
 const DEEPEST: usize = 6;
 
-static PLAIN: LazyLock<Triggers> = LazyLock::new(|| Triggers::new(.., false));
+/// With more patterns than this, a vectorised search stops at too many places that match none.
+const MOST_VECTORISED: usize = 16;
 
-/// The vectorised search takes at most 64 patterns, and looks at as many bytes of each as the
-/// shortest has. Two such searches are four times as fast as one.
-static LONG: LazyLock<Triggers> = LazyLock::new(|| Triggers::new(4.., true));
-static SHORT: LazyLock<Triggers> = LazyLock::new(|| Triggers::new(..4, true));
+static PLAIN: LazyLock<Triggers> = LazyLock::new(|| Triggers::new(&all_triggers(), false));
+
+/// Each looks at as many bytes of its patterns as the shortest has, up to four, so the short ones
+/// are kept apart. A few such searches are several times as fast as one for all.
+static VECTORISED: LazyLock<Vec<Triggers>> = LazyLock::new(|| {
+    let mut long = all_triggers();
+    long.sort_by_key(|(pattern, _)| *pattern);
+    let short: Vec<_> = long
+        .extract_if(.., |(pattern, _)| pattern.len() < 4)
+        .collect();
+    let groups = long.chunks(MOST_VECTORISED).chain([&*short]);
+    groups.map(|group| Triggers::new(group, true)).collect()
+});
+
+fn all_triggers() -> Vec<(&'static str, Rule)> {
+    let by_shape_or_place = shapes::triggers().chain(places::triggers());
+    by_shape_or_place
+        .chain(named::triggers())
+        .chain(home::triggers())
+        .collect()
+}
 
 /// Gives the word around a trigger, unless that is plainly of no interest.
 pub type Word = fn(&str, Range<usize>) -> Option<Range<usize>>;
@@ -123,7 +141,10 @@ fn hits(text: &str) -> Vec<Hit> {
     if text.len() < SHORTEST_VECTORISED {
         return PLAIN.hits(text).collect();
     }
-    let mut hits: Vec<Hit> = LONG.hits(text).chain(SHORT.hits(text)).collect();
+    let mut hits: Vec<Hit> = VECTORISED
+        .iter()
+        .flat_map(|triggers| triggers.hits(text))
+        .collect();
     hits.sort_by_key(|hit| hit.range.start);
     hits
 }
@@ -135,15 +156,8 @@ struct Triggers {
 }
 
 impl Triggers {
-    /// Those of these lengths.
-    fn new(lengths: impl RangeBounds<usize>, is_vectorised: bool) -> Self {
-        let all = shapes::triggers()
-            .chain(places::triggers())
-            .chain(named::triggers())
-            .chain(home::triggers());
-        let (patterns, rules): (Vec<&str>, Vec<Rule>) = all
-            .filter(|(pattern, _)| lengths.contains(&pattern.len()))
-            .unzip();
+    fn new(triggers: &[(&str, Rule)], is_vectorised: bool) -> Self {
+        let (patterns, rules): (Vec<&str>, Vec<Rule>) = triggers.iter().copied().unzip();
         let patterns = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostFirst)
             .kind(Some(AhoCorasickKind::ContiguousNFA))
@@ -159,7 +173,7 @@ impl Triggers {
         std::iter::from_fn(move || {
             let found = self
                 .patterns
-                .find(aho_corasick::Input::new(text).span(from..text.len()))?;
+                .find(Input::new(text).span(from..text.len()))?;
             from = found.start() + 1;
             Some(Hit {
                 range: found.range(),

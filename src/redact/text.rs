@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::hash::{Hasher, Stable};
 
 /// Ids pass through too, so a string stays only if it recurs within about this many spans.
-const RECENT_SLOTS: usize = 16_384;
+const RECENT_SLOTS: usize = 4096;
 
 thread_local! {
     static RECENT: RefCell<Vec<ArcStr>> = RefCell::new(vec![ArcStr::new(); RECENT_SLOTS]);

@@ -8,10 +8,10 @@ use crate::redact::scan::{
 };
 
 /// What may close a name, in code and in Markdown.
-const CLOSINGS: [char; 6] = ['"', '\'', '`', ']', '*', '?'];
+const CLOSINGS: [char; 5] = ['"', '\'', '`', ']', '*'];
 /// After these, only a string is a value.
 const BEFORE_LITERALS: [&str; 6] = ["===", "==", "!=", "||", "??", "or "];
-const OPERATORS: [&str; 7] = ["=>", ":=", ":-", "=", ":", "：", "是"];
+const OPERATORS: [&str; 9] = ["=>", ":=", ":-", "?=", "?:", "=", ":", "：", "是"];
 /// What stands between a name and a value that has to show by itself what it is.
 const SEPARATORS: [&str; 4] = [",", "|", "is ", ""];
 

@@ -28,7 +28,7 @@ const TRIGGERS: &[&str] = &[
     "oken", "OKEN", "ecret", "ECRET", "pass", "Pass", "PASS", "pwd", "Pwd", "PWD", "_pw", "-pw",
     ".pw", "dpw", "tpw", "pw=", "pw:", "pw\"", "pw\\", "_PW", "PW=", "key", "Key", "KEY", "auth", "Auth",
     "AUTH", "ookie", "OOKIE", "redential", "REDENTIAL", "creds", "CREDS", "salt", "SALT", "pepper",
-    "PEPPER", "_PAT", "_pat=", "_pat:", "HEADERS", "sig=", "ignature=", "appid=", "comb-team",
+    "PEPPER", "_PAT", "_pat=",  "HEADERS", "sig=", "ignature=", "appid=", "comb-team",
     "SecureString", "sensitive", "密码", "密钥", "令牌",
 ];
 

@@ -21,7 +21,7 @@ const PROGRAMS: &[&str] = &[
 ];
 /// Chinese and Japanese prose has no space to end a value with.
 const FIRST_CJK: char = '\u{2e80}';
-const AFTER_STRING: &str = ",;.:)]}>/\\|&\"'`，。\x1e";
+const AFTER_STRING: &str = ",;.:)]}<>/\\|&\"'`，。\x1e";
 const LONGEST_BLOCK: usize = 16_384;
 
 /// The value, if it is to be hidden.
@@ -123,7 +123,9 @@ fn quoted(text: &str) -> Option<&str> {
     };
     let mut length = closing_quote(inside, quote as u8)?;
     let next = inside[length + 1..].chars().next().unwrap_or(' ');
-    if !next.is_whitespace() && !AFTER_STRING.contains(next) && !inside[..length].contains(' ') {
+    let goes_on = next.is_alphanumeric()
+        || (!next.is_whitespace() && !AFTER_STRING.contains(next) && length > 0);
+    if goes_on && !inside[..length].contains(' ') {
         return None;
     }
     if text.starts_with('[')
@@ -256,8 +258,8 @@ fn passphrase<'t>(word: &'t str, line: &'t str, assignment: &Assignment) -> Opti
         return Some(words);
     }
 
-    let is_prose = !second.contains(['=', ':']) && !second.starts_with(['-', '(', '|']);
-    if is_prose && is_opening(word) {
+    let is_prose = !second.contains(['=', ':']) && !second.starts_with(['-', '|']);
+    if is_prose && (name.kind != Kind::Password || is_opening(word)) {
         return None;
     }
     Some(word)

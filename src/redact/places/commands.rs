@@ -22,7 +22,8 @@ enum Takes {
     Cookies,
 }
 
-/// Each program stands for all whose names start so.
+/// Each program stands for all whose names start so. A space makes a short name long enough to
+/// search for.
 const OPTIONS: &[(&str, &str, Takes)] = &[
     ("curl", "-u", Takes::Login),
     ("curl", "-U", Takes::Login),
@@ -35,13 +36,16 @@ const OPTIONS: &[(&str, &str, Takes)] = &[
     ("redis-cli", "-a", Takes::Password),
     ("sqlcmd", "-P", Takes::Password),
     ("ldap", "-w", Takes::Password),
+    ("unzip", "-P", Takes::Password),
+    ("zip", "-P", Takes::Password),
+    ("7z ", "-p", Takes::JoinedPassword),
     ("sshpass", "-p", Takes::Password),
     // Of docker, podman, helm, az, oc and many more.
     ("login", "-p", Takes::Password),
 ];
 
 /// After one of these, the name of a program is that of a container or a service.
-const OTHER_PORT_OPTIONS: [&str; 2] = ["--name", "--hostname"];
+const NAMING_OPTIONS: [&str; 2] = ["--name", "--hostname"];
 
 pub fn triggers() -> Vec<&'static str> {
     let mut programs: Vec<&str> = OPTIONS.iter().map(|&(program, ..)| program).collect();
@@ -54,6 +58,7 @@ pub fn program_around(text: &str, hit: Range<usize>) -> Option<Range<usize>> {
     if !is_word_start(&text[..hit.start]) {
         return None;
     }
+    let hit = hit.start..hit.start + text[hit].trim_end().len();
     let rest = head(&text[hit.end..], LONGEST_COMMAND);
     let ending = take_while(rest, |byte| byte.is_ascii_lowercase() || byte == b'.');
     let arguments = &rest[ending.len()..];
@@ -63,16 +68,13 @@ pub fn program_around(text: &str, hit: Range<usize>) -> Option<Range<usize>> {
 
 pub fn find_passwords(text: &str, program: Range<usize>, secrets: &mut Vec<Secret>) {
     let before = text[..program.start].trim_end_matches([' ', '=']);
-    if OTHER_PORT_OPTIONS
-        .iter()
-        .any(|option| before.ends_with(option))
-    {
+    if NAMING_OPTIONS.iter().any(|option| before.ends_with(option)) {
         return;
     }
     let name = &text[program.clone()];
     let words = arguments(head(&text[program.end..], LONGEST_COMMAND));
     for &(program, option, takes) in OPTIONS {
-        if !name.starts_with(program) {
+        if !name.starts_with(program.trim_end()) {
             continue;
         }
         for (index, word) in words.iter().enumerate() {

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use super::vendors::{PREFIXES, Prefix, Tail};
 use super::{is_base64_byte, is_key_byte, private_keys};
 use crate::redact::randomness::is_generated;
-use crate::redact::scan::{Secret, head, is_word_start, take_back_while, take_while};
+use crate::redact::scan::{Secret, head, take_back_while, take_while};
 
 /// A window of this size, moved by this step, fits into any stretch of 19 bytes.
 const WINDOW: usize = 16;
@@ -28,59 +28,92 @@ static BY_FIRST_BYTE: LazyLock<Vec<Vec<&Prefix>>> = LazyLock::new(|| {
 
 pub fn keys(text: &str) -> Vec<Secret> {
     let mut secrets = Vec::new();
-    let mut at = 0;
-    while let Some(window) = text
-        .as_bytes()
-        .get(at..)
-        .and_then(<[u8]>::first_chunk::<WINDOW>)
-    {
-        if !window
-            .iter()
-            .fold(true, |all, &byte| all & is_key_byte(byte))
-        {
-            at += STEP;
-            continue;
-        }
-        let start = at - take_back_while(&text[..at], is_in_word).len();
-        at += take_while(&text[at..], is_in_word).len();
-        find_in_word(text, start, at, &mut secrets);
+    let mut end = 0;
+    while let Some(distance) = next_stretch(&text.as_bytes()[end..]) {
+        let stretch = end + distance;
+        let start = stretch - take_back_while(&text[end..stretch], is_in_word).len();
+        end = find_in_word(text, start, &mut secrets);
     }
     secrets
 }
 
-fn is_in_word(byte: u8) -> bool {
-    is_key_byte(byte) || b".+/=~%".contains(&byte)
-}
-
-fn find_in_word(text: &str, start: usize, end: usize, secrets: &mut Vec<Secret>) {
-    let is_data = end - start > LONGEST_URL;
-    let mut at = start;
-    while at < end {
-        let before = &text[..at];
-        let is_inside_data =
-            at > start && (before.ends_with('+') || (is_data && before.ends_with('/')));
-        if is_word_start(before)
-            && !is_inside_data
-            && let Some(secret) = key_at(text, at)
+fn next_stretch(text: &[u8]) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        let window: &[u8; WINDOW] = text.get(at..)?.first_chunk()?;
+        if window
+            .iter()
+            .fold(true, |all, &byte| all & is_key_byte(byte))
+            && !is_in_snake_case(window)
         {
-            at = secret.range.end;
-            secrets.push(secret);
+            return Some(at);
         }
-        at += 1;
+        at += STEP;
     }
 }
 
-fn key_at(text: &str, at: usize) -> Option<Secret> {
+/// Most long stretches are names in code.
+fn is_in_snake_case(window: &[u8]) -> bool {
+    let is_sign = |byte: &u8| matches!(byte, b'_' | b'-');
+    window.iter().any(is_sign)
+        && window
+            .iter()
+            .all(|byte| is_sign(byte) || byte.is_ascii_lowercase())
+}
+
+fn is_in_word(byte: u8) -> bool {
+    is_key_byte(byte) || matches!(byte, b'.' | b'+' | b'/' | b'=' | b'~' | b'%')
+}
+
+/// Tries each part of the word that starts here, and returns where the word ends.
+fn find_in_word(text: &str, start: usize, secrets: &mut Vec<Secret>) -> usize {
+    let mut at = start + escape_length(text, start);
+    let mut sign = b' ';
+    loop {
+        let is_inside_data = sign == b'+' || (sign == b'/' && at - start > LONGEST_URL);
+        if !is_inside_data && let Some(secret) = key_at(text, at, sign) {
+            at = secret.range.end;
+            secrets.push(secret);
+        }
+        at += take_while(&text[at..], |byte| byte.is_ascii_alphanumeric()).len();
+        sign = text.as_bytes().get(at).copied().unwrap_or(b' ');
+        if !is_in_word(sign) {
+            return at;
+        }
+        at += 1;
+        at += escape_length(text, at);
+    }
+}
+
+/// Of what is left of an escape at this place: the `n` of `\n`, or the `20` of `%20`.
+fn escape_length(text: &str, at: usize) -> usize {
+    let (before, rest) = text.as_bytes().split_at(at);
+    let length = match (before.last(), rest.first()) {
+        (Some(b'\\'), Some(b'n' | b'r' | b't')) => 1,
+        (Some(b'\\'), Some(b'u')) => 5,
+        (Some(b'%'), _) => 2,
+        _ => return 0,
+    };
+    take_while(head(&text[at..], length), |byte| {
+        byte.is_ascii_alphanumeric()
+    })
+    .len()
+}
+
+/// `sign` is what stands before it in its word.
+fn key_at(text: &str, at: usize, sign: u8) -> Option<Secret> {
     let rest = &text[at..];
-    for prefix in &BY_FIRST_BYTE[usize::from(rest.as_bytes()[0])] {
-        if let Some(after) = rest.strip_prefix(prefix.text)
+    let &[first, second] = rest.as_bytes().first_chunk()?;
+    for prefix in &BY_FIRST_BYTE[usize::from(first)] {
+        if prefix.text.as_bytes()[1] == second
+            && let Some(after) = rest.strip_prefix(prefix.text)
             && let Some(tail) = tail_of_key(prefix, after)
         {
             let key = &rest[..prefix.text.len() + tail.len()];
             return Some(Secret::by_shape(text, key, prefix.kind));
         }
     }
-    if text[..at].ends_with(['-', '_', '.', '~']) {
+    if matches!(sign, b'-' | b'_' | b'.' | b'~') {
         return None;
     }
     private_keys::in_base64(text, at).or_else(|| without_prefix(text, at))
@@ -113,8 +146,14 @@ fn tail_of_key<'t>(prefix: &Prefix, after: &'t str) -> Option<&'t str> {
 }
 
 fn without_prefix(text: &str, at: usize) -> Option<Secret> {
+    // Most words are turned away by the sign after their first part.
+    let first_part = take_while(&text[at..], |byte| byte.is_ascii_alphanumeric());
+    let is_jwt_start = first_part.starts_with("eyJ");
+    if !is_jwt_start && !text[at + first_part.len()..].starts_with(['.', '~', '_']) {
+        return None;
+    }
     let token = take_while(&text[at..], |byte| {
-        is_key_byte(byte) || b".~".contains(&byte)
+        is_key_byte(byte) || matches!(byte, b'.' | b'~')
     });
     let token = token.trim_end_matches('.');
     if token.len() < 21 {
