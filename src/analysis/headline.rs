@@ -164,12 +164,10 @@ fn cost(comparison: &Comparison, after: &Totals) -> String {
     if before.priced_calls == 0 || after.priced_calls == 0 {
         return "Cost cannot be compared: one side has no priced call.".into();
     }
+    let change = cost_change(comparison);
     match left_out(comparison, after) {
-        None => format!("Cost {}.", cost_change(comparison)),
-        Some(unknown) => format!(
-            "Cost is unknown for {unknown}; that of the rest {}.",
-            cost_change(comparison)
-        ),
+        None => format!("Cost {change}."),
+        Some(unknown) => format!("Cost, as far as it is known, {change}. Not compared: {unknown}."),
     }
 }
 
@@ -214,7 +212,7 @@ pub fn left_out(comparison: &Comparison, after: &Totals) -> Option<String> {
     if sides.is_empty() {
         return None;
     }
-    Some(sides.join(" and "))
+    Some(sides.join("; "))
 }
 
 /// Whether a run's log has no sign of what it used.
@@ -224,17 +222,21 @@ fn is_unrecorded(totals: &Totals) -> bool {
 
 fn gaps(totals: &Totals, unrecorded_runs: u64, side: &str) -> Option<String> {
     let counts = [
-        (totals.unpriced_calls, "unpriced call"),
-        (totals.undercounted_calls, "partly logged call"),
-        (unrecorded_runs, "unmetered run"),
-        (totals.lost_records, "unreadable record"),
+        (totals.unpriced_calls, "unpriced call", ""),
+        (totals.undercounted_calls, "call", " not fully logged"),
+        (unrecorded_runs, "run", " with no usage"),
+        (totals.lost_records, "unreadable record", ""),
     ];
-    let present = counts.into_iter().filter(|&(count, _)| count > 0);
-    let gaps: Vec<String> = present.map(|(count, noun)| plural(count, noun)).collect();
+    let mut gaps = Vec::new();
+    for (count, noun, remark) in counts {
+        if count > 0 {
+            gaps.push(plural(count, noun) + remark);
+        }
+    }
     if gaps.is_empty() {
         return None;
     }
-    Some(format!("{} in the {side}", gaps.join(", ")))
+    Some(format!("{} in the {side}", gaps.join(" and ")))
 }
 
 pub fn pass_rate(comparison: &Comparison) -> Option<String> {

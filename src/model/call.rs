@@ -25,6 +25,9 @@ pub struct Call {
     pub attempt: u16,
     /// A hash of the instrumentation that recorded the call.
     pub scope: Option<NonZeroU32>,
+    /// It has no usage, but the harness's total for its agent is that of the other calls.
+    #[serde(skip)]
+    pub is_within_total: bool,
     #[serde(skip)]
     pub rates: Option<Arc<Rates>>,
 }

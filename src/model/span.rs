@@ -218,7 +218,8 @@ impl Span {
     fn is_unmetered(&self, call: &Call) -> bool {
         let was_answered = !self.failed() && !self.unfinished;
         let known = call.reported.known();
-        let has_figures = call.billed.is_some() || (known.input && known.output);
+        let has_figures =
+            call.billed.is_some() || call.is_within_total || (known.input && known.output);
         was_answered && !self.aside && !has_figures
     }
 

@@ -158,9 +158,15 @@ struct Triggers {
 impl Triggers {
     fn new(triggers: &[(&str, Rule)], is_vectorised: bool) -> Self {
         let (patterns, rules): (Vec<&str>, Vec<Rule>) = triggers.iter().copied().unzip();
+        // The table is faster to search and slower to build, and a vectorised search seldom uses it.
+        let kind = if is_vectorised {
+            AhoCorasickKind::ContiguousNFA
+        } else {
+            AhoCorasickKind::DFA
+        };
         let patterns = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostFirst)
-            .kind(Some(AhoCorasickKind::ContiguousNFA))
+            .kind(Some(kind))
             .prefilter(is_vectorised)
             .build(patterns)
             .expect("the triggers are short");

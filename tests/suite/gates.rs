@@ -203,8 +203,8 @@ fn an_unknown_cost_is_no_saving() {
     let cases = [
         (vec![unpriced.clone(); 2], "2 unpriced calls"),
         (vec![unpriced], "1 unpriced call"),
-        (vec![unmetered; 2], "2 partly logged calls"),
-        (vec![], "1 unmetered run"),
+        (vec![unmetered; 2], "2 calls not fully logged"),
+        (vec![], "1 run with no usage"),
     ];
     for (instead, named) in cases {
         let same = calls("same", &[chat(100, 10)]);
@@ -219,8 +219,8 @@ fn an_unknown_cost_is_no_saving() {
         );
         assert_eq!(comparison["uncompared_usd"], -0.3);
         let sentence = format!(
-            "No task regressed. Cost is unknown for {named} in the batch; \
-             that of the rest did not change."
+            "No task regressed. Cost, as far as it is known, did not change. \
+             Not compared: {named} in the batch."
         );
         assert_eq!(summary["headline"], sentence);
         if !instead.is_empty() {
@@ -260,5 +260,27 @@ fn a_difference_to_a_lower_bound_is_a_bound_too() {
         // Under the drivers, and in the table of tasks.
         let index = decoded("index.html", project.read("site/index.html").as_bytes());
         assert_eq!(index.matches(change).count(), 2);
+    }
+}
+
+#[test]
+fn steps_without_usage_leave_the_cost_known_if_the_trials_total_agrees_with_the_others() {
+    let metrics = json!({"prompt_tokens": 100, "completion_tokens": 10});
+    let steps = json!([
+        {"step_id": 1, "source": "agent", "message": "Let me look.", "metrics": metrics},
+        {"step_id": 2, "source": "agent", "tool_calls": [{"function_name": "ls"}]},
+    ]);
+    let trajectory =
+        json!({"schema_version": "ATIF-v1.2", "agent": {"model_name": "m"}, "steps": steps});
+
+    for (input, code) in [(100, 0), (900, 1)] {
+        let totals = json!({"n_input_tokens": input, "n_output_tokens": 10});
+        let result = json!({"trial_name": "a", "task_name": "t", "agent_result": totals});
+        let project = Project::with(&[
+            ("a/result.json", result.to_string()),
+            ("a/agent/trajectory.json", trajectory.to_string()),
+        ]);
+        project.write("tracesite.toml", PRICES);
+        assert_eq!(project.run("build --max-cost 9").code, code);
     }
 }

@@ -1,7 +1,7 @@
 //! Agents and chains often report the total usage of the calls below them. Such a total counts
 //! only if no descendant has any usage.
 
-use std::ops::{Add, Sub};
+use std::ops::{Add, Range, Sub};
 
 use crate::model::{Kind, Run, Span, Usage, WarningKind};
 
@@ -11,6 +11,7 @@ pub fn drop_repeated_totals(run: &mut Run) {
     }
     let mut sums_from = vec![Sums::default(); run.spans.len() + 1];
     let mut next_with_usage = None;
+    let mut confirmed = Vec::new();
     for row in run.rows().rev() {
         let descendants = run.descendants(row);
         let from_next_row = sums_from[row + 1];
@@ -24,7 +25,9 @@ pub fn drop_repeated_totals(run: &mut Run) {
                 Some(claimed) if has_usage_below => {
                     span.call = None;
                     let below = from_next_row - from_next_subtree;
-                    if !below.agrees_with(claimed.into()) {
+                    if below.agrees_with(claimed.into()) {
+                        confirmed.push(descendants);
+                    } else {
                         run.warnings.add(WarningKind::UsageMismatch, 1);
                     }
                 }
@@ -42,6 +45,24 @@ pub fn drop_repeated_totals(run: &mut Run) {
         } else {
             from_next_row.outside_tools + own
         };
+    }
+    if run.spans[0].kind == Kind::Session {
+        mark_within_total(run, confirmed);
+    }
+}
+
+/// A harness may log one answer as several steps, with the usage on one of them. Its own total
+/// then shows that the others lack nothing. A tracer's total shows no such thing, since it is
+/// made of the same spans. The stretches come in the order of their starts, from the last.
+fn mark_within_total(run: &mut Run, confirmed: Vec<Range<usize>>) {
+    let mut marked_to = 0;
+    for rows in confirmed.into_iter().rev() {
+        for row in rows.start.max(marked_to)..rows.end {
+            if let Some(call) = &mut run.spans[row].call {
+                call.is_within_total = call.usage().is_none();
+            }
+        }
+        marked_to = marked_to.max(rows.end);
     }
 }
 

@@ -248,6 +248,7 @@ impl<'a> CallRecord<'a> {
                 .filter(|usd| (0.0..HIGHEST_BILL).contains(usd)),
             attempt: self.attempt,
             scope: self.scope.and_then(|scope| NonZeroU32::new(scope.0 as u32)),
+            is_within_total: false,
             rates: None,
         }
     }
