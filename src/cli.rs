@@ -102,7 +102,7 @@ pub struct Build {
 #[derive(Args)]
 #[command(next_help_heading = "Gates (exit 1 after the site is written)")]
 pub struct Gates {
-    /// Fail if a task regressed, crashed or is missing, or the pass rate surely fell
+    /// Fail if a task regressed or is missing, or the pass rate surely fell; a crash is no pass
     #[arg(long, requires = "baseline")]
     pub fail_on_regression: bool,
     /// Tasks of the baseline that were left out on purpose do not fail --fail-on-regression

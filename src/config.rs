@@ -12,6 +12,7 @@ use crate::model::Rates;
 use crate::redact::Redactor;
 
 pub const DEFAULT_PATH: &str = "tracesite.toml";
+const DEFAULT_SCORE: &str = "eval.score";
 const DEFAULT_MAX_DIFFS: usize = 2000;
 
 #[derive(Debug, Default, Deserialize)]
@@ -89,13 +90,22 @@ impl Default for Verdicts {
         Self {
             task: "task.id".into(),
             passed: "eval.passed".into(),
-            score: "eval.score".into(),
+            score: DEFAULT_SCORE.into(),
             pass_score: Amount(1.0),
         }
     }
 }
 
 impl Verdicts {
+    /// The key of a score that the user has chosen, or an empty one.
+    pub fn score_key(&self) -> &str {
+        if self.score == DEFAULT_SCORE {
+            ""
+        } else {
+            &self.score
+        }
+    }
+
     pub fn passes(&self, score: f64) -> bool {
         score >= self.pass_score.0
     }

@@ -9,10 +9,12 @@ use crate::analysis::cost_change::CostDriver;
 use crate::analysis::headline::{self, Headline};
 use crate::analysis::report::{Cluster, Report};
 use crate::analysis::summary::Summary;
-use crate::model::CostDifference;
+
 use crate::model::units::{self, grouped, plural};
 use crate::payload::links;
 
+/// About this many characters of the headline fit side by side.
+const ONE_LINE: usize = 140;
 const MOST_CLUSTERS: usize = 6;
 /// Of a cluster.
 const MOST_TASKS: usize = 8;
@@ -39,7 +41,7 @@ fn answer(headline: &Headline) -> Markup {
         p.answer {
             strong.bad[headline.is_bad] { (sentence(&headline.tasks)) }
             " "
-            (headline.cost)
+            span.apart[headline.line().len() > ONE_LINE] { (headline.cost) }
         }
     }
 }
@@ -136,9 +138,8 @@ fn best_page(run: &Summary, report: &Report) -> String {
 }
 
 fn drivers_card(comparison: &Comparison, report: &Report) -> Markup {
-    let before = &comparison.baseline.totals;
     let after = &report.rollups.totals;
-    let change = match CostDifference::between(before, after) {
+    let change = match comparison.cost_difference(after) {
         Some(difference) => difference.figure(),
         None => "unknown".into(),
     };

@@ -2,13 +2,10 @@
 
 use serde::Serialize;
 
-use super::statistics::{Passes, chance_of_drop};
+use super::statistics::{Passes, is_real_drop};
 use super::summary::Summary;
 use super::tasks::Task;
 use crate::model::Totals;
-
-/// A drop is real if it is less likely than this. Exactly 5% is not, however it is rounded.
-const SIGNIFICANCE: f64 = 0.05 - 1e-12;
 
 /// In the order that a reader wants them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -60,7 +57,7 @@ impl Change {
             Self::StillPassing
         } else if before.passed == 0 && after.passed == 0 {
             Self::StillFailing
-        } else if before.drops_to(after) {
+        } else if after.scored == 0 || before.drops_to(after) {
             Self::Regressed
         } else if after.drops_to(before) {
             Self::Fixed
@@ -98,26 +95,16 @@ impl Score {
         }
     }
 
-    /// A task may leave other traces beside its scored runs, so as many runs as had no verdict
-    /// before may have none now.
+    /// A task may leave other traces beside its scored runs. So a run with no verdict has lost it
+    /// only where the baseline had more verdicts.
     fn count_lost_verdicts(&mut self, before: &Self) {
-        if before.scored == 0 {
-            return;
-        }
-        self.lost_verdicts = if self.attempts() == 0 {
-            self.runs
-        } else {
-            self.bystanders().saturating_sub(before.bystanders())
-        };
+        let shortfall = before.scored.saturating_sub(self.attempts());
+        self.lost_verdicts = shortfall.min(self.runs - self.attempts());
     }
 
     /// The runs that passed, or should have.
     pub fn attempts(&self) -> usize {
         self.scored + self.crashed + self.lost_verdicts
-    }
-
-    fn bystanders(&self) -> usize {
-        self.runs - self.attempts()
     }
 
     fn all_passed(&self) -> bool {
@@ -126,7 +113,7 @@ impl Score {
 
     fn drops_to(&self, other: &Self) -> bool {
         let is_total = self.all_passed() && other.passed == 0;
-        is_total || chance_of_drop(self.passes(), other.passes()) < SIGNIFICANCE
+        is_total || is_real_drop(self.passes(), other.passes())
     }
 
     fn passes(&self) -> Passes {

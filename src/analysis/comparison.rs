@@ -3,14 +3,16 @@
 use std::cmp::Reverse;
 
 use super::changes::{Change, TaskChange};
-use super::cost_change::{CostDriver, CostSplits};
+use super::cost_change::{CostDriver, CostSplits, cost_pairs};
 use super::drivers::Driver;
+use super::pairs::Pair;
 use super::rollups::Rollups;
-use super::statistics::{Estimate, paired_interval};
+use super::statistics::{Estimate, is_real_drop, paired_interval};
+use super::summary::Summary;
 
 use super::tasks::Task;
 
-use crate::model::{Money, Totals};
+use crate::model::{CostDifference, Money, Totals};
 
 pub struct Comparison<'a> {
     pub baseline: Rollups<'a>,
@@ -21,18 +23,48 @@ pub struct Comparison<'a> {
     /// The change in pass rate over the tasks that both batches attempted.
     pub pass_rate: Option<Estimate>,
     pub paired_tasks: usize,
+    /// Whether more runs crashed than in the baseline, and by more than chance.
+    pub have_crashes_risen: bool,
+    pub unrecorded: UnrecordedRuns,
+}
+
+/// The runs whose logs have no sign of what they used, though their partners' have.
+#[derive(Default)]
+pub struct UnrecordedRuns {
+    pub before: u64,
+    pub after: u64,
+    /// Those of the batch that did not crash, and so may have used anything.
+    pub unexplained: u64,
+}
+
+impl UnrecordedRuns {
+    fn of(tasks: &[Task]) -> Self {
+        let is_unrecorded =
+            |run: &Summary| !run.totals.has_usage() && run.totals.undercounted_calls == 0;
+        let mut runs = Self::default();
+        for Pair { a, b } in tasks.iter().flat_map(cost_pairs) {
+            if is_unrecorded(a) && b.totals.has_usage() {
+                runs.before += 1;
+            }
+            if is_unrecorded(b) && a.totals.has_usage() {
+                runs.after += 1;
+                runs.unexplained += u64::from(!b.crashed());
+            }
+        }
+        runs
+    }
 }
 
 impl<'a> Comparison<'a> {
     pub fn of(
         tasks: &'a [Task<'a>],
         baseline: Rollups<'a>,
-        batch: &Totals,
+        batch: &Rollups,
         splits: &CostSplits,
     ) -> Self {
         let mut changes: Vec<_> = tasks
             .iter()
-            .map(|task| TaskChange::of(task, &baseline.totals, batch))
+            .map(|task| TaskChange::of(task, &baseline.totals, &batch.totals))
             .collect();
         changes.sort_by(|one, other| {
             let by_rate = f64::total_cmp(
@@ -47,6 +79,8 @@ impl<'a> Comparison<'a> {
             Vec::from(Driver::ALL.map(|driver| CostDriver::of(driver, &changes, splits)));
         drivers.sort_by_key(|driver| Reverse(driver.amount.0.abs()));
         Self {
+            have_crashes_risen: is_real_drop(baseline.judged(), batch.judged()),
+            unrecorded: UnrecordedRuns::of(tasks),
             baseline,
             tasks: changes,
             drivers,
@@ -80,6 +114,14 @@ impl<'a> Comparison<'a> {
     /// What the drivers add up to.
     pub fn compared_change(&self) -> Money {
         self.drivers.iter().map(|driver| driver.amount).sum()
+    }
+
+    /// `after` is the batch's own totals. `None` if nothing can be said of the whole change.
+    pub fn cost_difference(&self, after: &Totals) -> Option<CostDifference> {
+        if self.unrecorded.before + self.unrecorded.after > 0 {
+            return None;
+        }
+        CostDifference::between(&self.baseline.totals, after)
     }
 
     /// Whether the pass rate's interval is wholly below zero.

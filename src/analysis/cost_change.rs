@@ -108,19 +108,20 @@ fn contributions<'a>(
         }
     }
     if matches!(driver, Driver::TaskSet | Driver::MoreCalls) {
-        contributions.retain(|(_, part)| !may_be_lost(part.amount, change));
+        contributions.retain(|(_, part)| !may_be_unseen(part.amount, change));
     }
     contributions
 }
 
-/// Runs and calls that one side lacks may be in what could not be read of it.
-fn may_be_lost(amount: Money, change: &TaskChange) -> bool {
+/// What one side seems to save may be in what could not be read of it, or in its calls of unknown
+/// cost.
+fn may_be_unseen(amount: Money, change: &TaskChange) -> bool {
     let side_with_less = if amount.0 < 0 {
-        &change.after
+        &change.after.totals
     } else {
-        &change.before
+        &change.before.totals
     };
-    side_with_less.totals.lost_records > 0
+    side_with_less.lost_records + side_with_less.unpriced_calls + side_with_less.unmetered_calls > 0
 }
 
 fn of_whole_run(amount: Money) -> Contribution {

@@ -3,8 +3,7 @@
 
 use super::changes::{Change, TaskChange};
 use super::comparison::Comparison;
-use super::cost_change::cost_pairs;
-use super::pairs::Pair;
+
 use super::quote::quoted;
 use super::report::Report;
 use super::statistics::Estimate;
@@ -191,33 +190,18 @@ fn cost_change(comparison: &Comparison) -> String {
 
 /// What keeps the drivers from covering all of the change, if anything does.
 pub fn left_out(comparison: &Comparison, after: &Totals) -> Option<String> {
-    let mut unrecorded_before = 0;
-    let mut unrecorded_after = 0;
-    for Pair { a, b } in comparison
-        .tasks
-        .iter()
-        .flat_map(|task| cost_pairs(task.task))
-    {
-        unrecorded_before += u64::from(is_unrecorded(&a.totals) && b.totals.has_usage());
-        unrecorded_after += u64::from(is_unrecorded(&b.totals) && a.totals.has_usage());
-    }
-
+    let unrecorded = &comparison.unrecorded;
     let mut sides = Vec::new();
-    sides.extend(gaps(after, unrecorded_after, "batch"));
+    sides.extend(gaps(after, unrecorded.after, "batch"));
     sides.extend(gaps(
         &comparison.baseline.totals,
-        unrecorded_before,
+        unrecorded.before,
         "baseline",
     ));
     if sides.is_empty() {
         return None;
     }
     Some(sides.join("; "))
-}
-
-/// Whether a run's log has no sign of what it used.
-fn is_unrecorded(totals: &Totals) -> bool {
-    !totals.has_usage() && totals.undercounted_calls == 0
 }
 
 fn gaps(totals: &Totals, unrecorded_runs: u64, side: &str) -> Option<String> {

@@ -39,10 +39,21 @@ use prices::Prices;
 /// Turns a run's loose spans into a tree with times, counted usage and prices.
 pub fn analyse(mut run: Run, prices: &Prices) -> Run {
     tree::repair(&mut run);
+    drop_unfinished_pass(&mut run);
     timing::measure(&mut run);
     usage::count_once(&mut run);
     calls::number(&mut run);
     calls::mark_recovered(&mut run);
     prices.apply(&mut run);
     run
+}
+
+/// A check that passed along the way does not make a pass of a trace whose root then failed.
+fn drop_unfinished_pass(run: &mut Run) {
+    let root = &run.spans[0];
+    let about = &mut run.about;
+    if root.failed() && !root.only_holds() && about.passed == Some(true) && !about.from_root.passed
+    {
+        about.passed = None;
+    }
 }

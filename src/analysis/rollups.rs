@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::breakdown::{Breakdown, COSTLIEST_TURNS, ModelUse, Tally, TurnUse, by_expense};
 use super::findings::{Finding, Rule};
-use super::statistics::Percentiles;
+use super::statistics::{Passes, Percentiles};
 use super::summary::Summary;
 use super::timing::TimeSplit;
 use crate::model::Totals;
@@ -86,6 +86,14 @@ impl<'a> Rollups<'a> {
     /// The runs that the pass rate is of.
     pub fn attempts(&self) -> usize {
         self.scored + self.crashed
+    }
+
+    /// How many of those came as far as a verdict.
+    pub fn judged(&self) -> Passes {
+        Passes {
+            passed: self.scored,
+            runs: self.attempts(),
+        }
     }
 
     fn of_runs(runs: &'a [Summary]) -> Self {

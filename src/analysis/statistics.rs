@@ -2,6 +2,8 @@
 
 /// This many standard errors either side of an estimate make its 95% interval.
 const Z_95: f64 = 1.96;
+/// A drop is real if it is less likely than this. Exactly 5% is not, however it is rounded.
+const SIGNIFICANCE: f64 = 0.05 - 1e-12;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Percentiles {
@@ -35,9 +37,13 @@ pub struct Passes {
     pub runs: usize,
 }
 
+pub fn is_real_drop(before: Passes, after: Passes) -> bool {
+    chance_of_drop(before, after) < SIGNIFICANCE
+}
+
 /// Fisher's exact test, one-sided: the chance that the second group passes this seldom if both
 /// are alike.
-pub fn chance_of_drop(before: Passes, after: Passes) -> f64 {
+fn chance_of_drop(before: Passes, after: Passes) -> f64 {
     let passed = before.passed + after.passed;
     let runs = before.runs + after.runs;
     let logs = LogFactorials::up_to(runs);

@@ -24,18 +24,19 @@ pub struct Matching<'r> {
     pub surplus: Vec<&'r ResultRow>,
 }
 
-/// The rows that have one name for several runs, or only a guess at their run.
-struct Group<'r, 'n> {
-    runs: &'n [usize],
+/// The rows whose names mean the same several runs, or are only a guess at their run.
+#[derive(Default)]
+struct Group<'r> {
     parameter: Option<&'r str>,
-    rows: Vec<&'r ResultRow>,
+    /// By their class and name.
+    rows: BTreeMap<(&'r str, String), Vec<&'r ResultRow>>,
 }
 
 impl<'r> Matching<'r> {
     /// The rows that name one run go first. The others get the runs that are left.
     pub fn of(rows: &'r [ResultRow], names: &RunNames, redactor: &Redactor) -> Self {
         let mut matching = Self::default();
-        let mut groups = BTreeMap::new();
+        let mut groups = BTreeMap::<&str, (&[usize], Group)>::new();
         for row in rows {
             let Some((called, parameter)) = look_up(row, names, redactor) else {
                 matching.unmatched.push(row);
@@ -51,43 +52,45 @@ impl<'r> Matching<'r> {
                 });
                 continue;
             }
-            let name = (called.runs[0], &row.class, row.subject().to_lowercase());
-            let group = groups.entry(name).or_insert(Group {
-                runs: called.runs,
-                parameter,
-                rows: Vec::new(),
-            });
-            group.rows.push(row);
+            let (_, group) = groups
+                .entry(called.name)
+                .or_insert((called.runs, Group::default()));
+            group.parameter = group.parameter.or(parameter);
+            let name = (row.class.as_str(), row.subject().to_lowercase());
+            group.rows.entry(name).or_default().push(row);
         }
 
         let named: Set<usize> = matching.matches.iter().map(|found| found.run).collect();
-        for group in groups.into_values() {
-            matching.share_out(&group, &named);
+        for (runs, group) in groups.into_values() {
+            let mut runs = runs.to_vec();
+            runs.retain(|run| !named.contains(run));
+            matching.share_out(&group, &runs);
         }
         matching.unmatched.sort_by_key(|row| row.line);
         matching
     }
 
-    /// One row judges all of its runs, and one run has all rows as its checks. Otherwise the rows
-    /// are repeats of a task, and take its runs in turn.
-    fn share_out(&mut self, group: &Group<'r, '_>, named: &Set<usize>) {
-        let Group {
-            rows, parameter, ..
-        } = group;
-        let mut runs = group.runs.to_vec();
-        runs.retain(|run| !named.contains(run));
-
-        let pairs: Vec<(usize, &ResultRow)> = match (&runs[..], &rows[..]) {
-            ([], _) => return self.unmatched.extend(rows),
-            ([run], _) => rows.iter().map(|&row| (*run, row)).collect(),
-            (_, [row]) => runs.iter().map(|&run| (run, *row)).collect(),
-            _ => {
+    /// Rows of one name are repeats of a task, and take its runs in turn. But a single row judges
+    /// all of the runs, and a single run has all rows as its checks.
+    fn share_out(&mut self, group: &Group<'r>, runs: &[usize]) {
+        let mut for_all = Vec::new();
+        let mut pairs = Vec::new();
+        for rows in group.rows.values() {
+            if runs.is_empty() {
+                self.unmatched.extend(rows);
+            } else if runs.len() == 1 || rows.len() == 1 {
+                for_all.extend(rows);
+            } else {
                 self.surplus.extend(rows.iter().skip(runs.len()));
-                runs.iter().copied().zip(rows.iter().copied()).collect()
+                pairs.extend(runs.iter().zip(rows.iter().copied()));
             }
-        };
-        for (run, row) in pairs {
-            let parameter = *parameter;
+        }
+        for row in deciding(&for_all) {
+            pairs.extend(runs.iter().map(|run| (run, row)));
+        }
+
+        let parameter = group.parameter;
+        for (&run, row) in pairs {
             self.matches.push(Match {
                 run,
                 row,
@@ -95,6 +98,18 @@ impl<'r> Matching<'r> {
             });
         }
     }
+}
+
+/// Of rows that all judge the same runs, the few that decide: for each verdict, and for
+/// none, the one with the lowest score.
+fn deciding<'r>(rows: &[&'r ResultRow]) -> Vec<&'r ResultRow> {
+    let mut deciding = Vec::new();
+    for passed in [Some(false), Some(true), None] {
+        let score = |row: &ResultRow| row.score.unwrap_or(f64::INFINITY);
+        let alike = rows.iter().copied().filter(|row| row.passed == passed);
+        deciding.extend(alike.min_by(|one, other| score(one).total_cmp(&score(other))));
+    }
+    deciding
 }
 
 /// Also gives the row's parameter, if only that is a name.

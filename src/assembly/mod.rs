@@ -27,4 +27,5 @@ pub use merge::merge;
 pub use plan::{LoadBody, Member, Plan};
 pub use run_names::RunNames;
 pub use superseded::drop_archived_twins;
+pub use trials::excuse_artifacts;
 pub use verdicts::Judgements;

@@ -68,6 +68,7 @@ impl Plan {
         }
         if new.passed.is_some() {
             self.about.passed = new.passed;
+            self.about.from_root.passed = true;
             annotation.passed = new.passed;
         }
         if new.score.is_some() {

@@ -27,6 +27,8 @@ struct Meaning {
 
 /// The runs that a name was found to mean, as indexes of plans.
 pub struct Called<'n> {
+    /// As the runs have it.
+    pub name: &'n str,
     pub runs: &'n [usize],
     /// Only the end of the name fits, so it may be that of another file.
     pub is_guess: bool,
@@ -92,30 +94,27 @@ impl RunNames {
     /// The name is redacted as the runs' were, which keeps its identity.
     pub fn called(&self, name: &str, redactor: &Redactor) -> Option<Called<'_>> {
         let path = redactor.path(name.replace('\\', "/").trim_start_matches("./"));
-        if let Some(meaning) = self.meaning(&redactor.id(name)).or(self.meaning(&path)) {
-            return Some(Called {
-                runs: &meaning.runs,
-                is_guess: false,
-            });
-        }
-
+        let exact = self.meaning(&redactor.id(name)).or(self.meaning(&path));
         // The row may have a longer path than the input gives the file.
-        let meaning = ends(&path).find_map(|end| self.meaning(end))?;
-        if meaning.kind == NameKind::PathEnd && meaning.runs.len() > 1 {
+        let (name, meaning) = exact.or_else(|| ends(&path).find_map(|end| self.meaning(end)))?;
+
+        let is_guess = exact.is_none();
+        if is_guess && meaning.kind == NameKind::PathEnd && meaning.runs.len() > 1 {
             return None;
         }
         Some(Called {
+            name,
             runs: &meaning.runs,
-            is_guess: true,
+            is_guess,
         })
     }
 
-    fn meaning(&self, name: &str) -> Option<&Meaning> {
-        if let Some(meaning) = self.by_name.get(name) {
-            return Some(meaning);
+    fn meaning(&self, name: &str) -> Option<(&String, &Meaning)> {
+        if let Some(found) = self.by_name.get_key_value(name) {
+            return Some(found);
         }
         let spelling = self.spellings.get(&name.to_lowercase())?.as_ref()?;
-        self.by_name.get(spelling)
+        self.by_name.get_key_value(spelling)
     }
 }
 

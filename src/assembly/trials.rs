@@ -4,10 +4,12 @@ use super::plan::Member;
 use super::superseded::leave_out;
 use crate::hash::hash;
 use crate::layout::split_folder;
-use crate::model::{Head, Map, Notice, Place, Set};
+use crate::model::{Head, Map, Notice, Notices, Place, Set};
 use crate::redact::Id;
 
 const LOG_FOLDERS: [&str; 2] = ["agent/", "steps/"];
+
+const OUTPUT_FOLDERS: [&str; 2] = ["artifacts/", "verifier/"];
 
 /// Gives each member its trial, and drops the native logs that a trajectory stands for.
 pub fn adopt(members: &mut Vec<Member>, skipped: &mut Vec<Notice>) {
@@ -42,6 +44,24 @@ pub fn adopt(members: &mut Vec<Member>, skipped: &mut Vec<Notice>) {
             head.parent.clone_from(&member.trial);
         }
     }
+}
+
+/// What an agent or a verifier left in a trial's folder is no log, so nothing is lost with one
+/// that cannot be read.
+pub fn excuse_artifacts(members: &[Member], notices: &mut Notices) {
+    let heads = members.iter().map(Member::head);
+    let trials = heads.filter(|head| matches!(head.place, Place::Trial { .. }));
+    let folders: Set<&str> = trials.map(|head| split_folder(&head.file).0).collect();
+    let is_artifact = |notice: &mut Notice| {
+        let mut places = OUTPUT_FOLDERS
+            .iter()
+            .flat_map(|name| notice.file.match_indices(name));
+        places.any(|(start, _)| folders.contains(&notice.file[..start]))
+    };
+    let artifacts = notices.problems.extract_if(.., is_artifact);
+    notices
+        .skipped
+        .extend(artifacts.map(|notice| notice.losing(0)));
 }
 
 fn is_trajectory(head: &Head) -> bool {

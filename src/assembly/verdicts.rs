@@ -10,16 +10,10 @@ use crate::redact::{Id, Redactor};
 /// The matches of all of a batch's results files.
 #[derive(Default)]
 pub struct Judgements<'r> {
-    by_run: Map<usize, Checks<'r>>,
+    /// Each match with the depth of its file's folder.
+    by_run: Map<usize, Vec<(Match<'r>, usize)>>,
     /// The JUnit classes that have a test case of each name.
     classes: Map<&'r str, Set<&'r str>>,
-}
-
-/// The rows of the files that are nearest to a run.
-#[derive(Default)]
-struct Checks<'r> {
-    depth: usize,
-    matches: Vec<Match<'r>>,
 }
 
 impl<'r> Judgements<'r> {
@@ -33,22 +27,18 @@ impl<'r> Judgements<'r> {
                 .insert(&row.class);
         }
 
-        let checks = self.by_run.entry(found.run).or_default();
-        if depth > checks.depth {
-            checks.depth = depth;
-            checks.matches.clear();
-        }
-        if depth == checks.depth {
-            checks.matches.push(found);
-        }
+        self.by_run
+            .entry(found.run)
+            .or_default()
+            .push((found, depth));
     }
 
     pub fn apply(&self, plans: &mut [Plan], verdicts: &Verdicts, redactor: &Redactor) {
-        for (&run, checks) in &self.by_run {
+        for (&run, matches) in &self.by_run {
             let plan = &mut plans[run];
             let mut judged = About::default();
             let mut tasks = Set::default();
-            for found in &checks.matches {
+            for found in nearest(matches) {
                 let row = found.row;
                 let task = self.task(found, plan, redactor);
                 tasks.extend(task.clone());
@@ -92,4 +82,16 @@ impl<'r> Judgements<'r> {
         }
         Some(task)
     }
+}
+
+/// Leaves out the rows of files that are further from the run than one that has a verdict for it.
+fn nearest<'m, 'r>(matches: &'m [(Match<'r>, usize)]) -> impl Iterator<Item = &'m Match<'r>> {
+    let judging = matches
+        .iter()
+        .filter(|(found, _)| found.row.passed.is_some() || found.row.score.is_some());
+    let least_depth = judging.map(|&(_, depth)| depth).max().unwrap_or(0);
+    matches
+        .iter()
+        .filter(move |(_, depth)| *depth >= least_depth)
+        .map(|(found, _)| found)
 }

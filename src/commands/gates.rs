@@ -18,7 +18,7 @@ pub fn failures(gates: &Gates, built: &Built) -> Vec<String> {
             checks.push(("--fail-on-regression", check));
         }
         if let Some(percent) = gates.max_cost_increase {
-            let check = check_cost_increase(&compared.baseline, totals, percent);
+            let check = check_cost_increase(compared, totals, percent);
             checks.push(("--max-cost-increase", check));
         }
     }
@@ -57,6 +57,9 @@ fn check_regressions(compared: &Compared, allow_missing: bool) -> Check {
     if compared.has_rate_fallen {
         return Err("the pass rate fell by more than chance".into());
     }
+    if compared.have_crashes_risen {
+        return Err("more runs crashed than in the baseline, by more than chance".into());
+    }
     if compared.missing > 0 && !allow_missing {
         return Err(format!(
             "the batch lacks {} of the baseline; if that is meant, add --allow-missing",
@@ -80,9 +83,16 @@ fn check_cost(batch: &Totals, limit: Money) -> Check {
     check_cost_is_known(batch, "batch")
 }
 
-fn check_cost_increase(baseline: &Totals, batch: &Totals, percent: f64) -> Check {
+fn check_cost_increase(compared: &Compared, batch: &Totals, percent: f64) -> Check {
+    let baseline = &compared.baseline;
     check_cost_is_known(batch, "batch")?;
     check_cost_is_known(baseline, "baseline")?;
+    if compared.unrecorded_runs > 0 {
+        let runs = plural(compared.unrecorded_runs, "run");
+        return Err(format!(
+            "the batch has {runs} with no usage where the baseline's had some"
+        ));
+    }
 
     if batch.cost - baseline.cost > baseline.cost.share(percent, 100.0) {
         return Err(format!(

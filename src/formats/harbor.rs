@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::fields::{Num, Obj, Raw, Str};
 use super::format::RecordsFormat;
 use super::recorder::{Recorder, SpanRef, Subagent, Trial};
-use super::score::Score;
+use super::score::{Keys, Score};
 use super::shape::Shape;
 use super::trial::totals_fingerprint;
 use crate::input::json::Json;
@@ -94,7 +94,7 @@ impl TrialResult<'_> {
 
         let tokens = &self.agent_result;
         let totals = totals_fingerprint(tokens.n_input_tokens, tokens.n_output_tokens);
-        let score = self.reward(&recorder.verdicts().score);
+        let score = self.reward(recorder.verdicts().score_key());
         let mut thread = recorder.thread(root);
         thread.set_place(Place::Trial { totals });
         thread.describe_trial(&Trial {
@@ -155,6 +155,10 @@ impl TrialResult<'_> {
         if self.reward_valid == "false" {
             return Score::Absent;
         }
-        Score::parse(self.verifier_result.rewards.json(), &[configured, "reward"])
+        let keys = Keys {
+            named: [configured, ""],
+            usual: "reward",
+        };
+        Score::parse(self.verifier_result.rewards.json(), &keys)
     }
 }

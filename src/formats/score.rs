@@ -14,14 +14,13 @@ pub enum Score {
 }
 
 impl Score {
-    /// A number or a verdict. NaN and lists give none. Of an object, the first of the `named` keys
-    /// that it has is read, else its only one.
-    pub fn parse(text: &str, named: &[&str]) -> Self {
+    /// A number or a verdict. NaN and lists give none. Of an object, one key is read.
+    pub fn parse(text: &str, keys: &Keys) -> Self {
         if !text.starts_with('{') {
             return Self::plain(text);
         }
         let by_key: BTreeMap<String, Raw> = parse_or_default(text);
-        match choose(&by_key, named) {
+        match keys.choose(&by_key) {
             Some(value) => Self::plain(&value.text()),
             None => Self::one_of(&by_key),
         }
@@ -45,11 +44,23 @@ impl Score {
     }
 }
 
-/// The value under the first of the `named` keys that there is, else the only value.
-pub fn choose<'m, T>(by_key: &'m BTreeMap<String, T>, named: &[&str]) -> Option<&'m T> {
-    let value = named.iter().find_map(|&key| by_key.get(key));
-    if value.is_none() && by_key.len() == 1 {
-        return by_key.values().next();
+/// Which key of a score is the verdict.
+#[derive(Default)]
+pub struct Keys<'k> {
+    /// By the config, and by the log. Either may be empty.
+    pub named: [&'k str; 2],
+    /// What the producer calls it by default.
+    pub usual: &'k str,
+}
+
+impl Keys<'_> {
+    /// A score's only key stands in, unless another was named.
+    pub fn choose<'m, T>(&self, by_key: &'m BTreeMap<String, T>) -> Option<&'m T> {
+        let mut keys = self.named.into_iter().chain([self.usual]);
+        let value = keys.find_map(|key| by_key.get(key));
+        if value.is_none() && by_key.len() == 1 && self.named == ["", ""] {
+            return by_key.values().next();
+        }
+        value
     }
-    value
 }

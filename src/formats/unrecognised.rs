@@ -12,7 +12,7 @@ const MOST_RECORD_TYPES: usize = 40;
 /// No format starts with this many NULs.
 const ZEROED_BYTES: usize = 16;
 const JSON_ENDINGS: &[&str] = &["json", "jsonl", "ndjson"];
-const BINARY_ENDINGS: &[&str] = &["pb", "binpb", "otlp", "zip"];
+const BINARY_ENDINGS: &[&str] = &["pb", "binpb", "otlp"];
 
 /// `named_as` describes the kind of archive that the file's name promises, if it does.
 pub fn explain(
@@ -34,6 +34,7 @@ pub fn explain(
     let is_named_json = has_ending(&file.name, JSON_ENDINGS);
     if is_named_json
         && matches!(first_byte, Some(b'{' | b'['))
+        && !has_comments(json.look_ahead(1))
         && let Some(message) = why_broken(survey)
     {
         return file.problem(&message);
@@ -42,7 +43,12 @@ pub fn explain(
         return file.problem(&format!("line {line}: the file is cut off"));
     }
     if first_byte.is_none() {
-        return file.skipped("empty");
+        let is_lost = !was_packed && (named_as.is_some() || is_named_as_packed(&file.name));
+        return if is_lost {
+            file.problem("is empty, though named as an archive")
+        } else {
+            file.skipped("empty")
+        };
     }
     if let Some(description) = named_as {
         return file.problem(&format!("not a ZIP archive, as {description} is"));
@@ -52,7 +58,11 @@ pub fn explain(
         .bytes()
         .take(ZEROED_BYTES)
         .all(|byte| byte == 0);
-    if is_zeroed && (is_named_json || has_ending(&file.name, BINARY_ENDINGS)) {
+    if is_zeroed
+        && (is_named_json
+            || has_ending(&file.name, BINARY_ENDINGS)
+            || (!was_packed && is_named_as_packed(&file.name)))
+    {
         return file
             .problem("starts with NUL bytes, as a file does whose data never reached the disk");
     }
@@ -81,8 +91,20 @@ fn has_ending(path: &str, endings: &[&str]) -> bool {
     ending.is_some_and(|ending| endings.contains(&ending))
 }
 
+fn is_named_as_packed(path: &str) -> bool {
+    [".gz", ".zst", ".zip"]
+        .iter()
+        .any(|ending| path.ends_with(ending))
+}
+
 fn is_wrapping(ending: &str) -> bool {
     matches!(ending, "gz" | "zst" | "zstd") || ending.parse::<u32>().is_ok()
+}
+
+/// Configs such as `tsconfig.json` have them, and no log does.
+fn has_comments(text: &str) -> bool {
+    let mut lines = text.lines().take(200).map(str::trim_start);
+    lines.any(|line| line.starts_with("//") || line.starts_with("/*"))
 }
 
 /// With a value that is no record, or with a comment as in a config.

@@ -17,6 +17,9 @@ use crate::layout::{SiteFolders, split_folder};
 const COARSE_TICK: Duration = Duration::from_secs(2);
 const FINE_TICK: Duration = Duration::from_millis(16);
 
+/// A link with one of these was meant to lead to a log.
+const LOG_ENDINGS: [&str; 6] = ["json", "jsonl", "eval", "pb", "gz", "zst"];
+
 /// A file, or all the files of a built site.
 pub struct InputFile {
     pub path: PathBuf,
@@ -133,7 +136,13 @@ impl Walk<'_> {
 
     fn note_error(&mut self, path: &Path, error: Option<&io::Error>) {
         if path.is_symlink() && !path.exists() {
-            self.skip(path, "a link that leads nowhere");
+            let cause = "a link that leads nowhere";
+            let ending = path.extension().unwrap_or_default();
+            if LOG_ENDINGS.iter().any(|known| ending == *known) {
+                self.note_unreadable(path, cause.into());
+            } else {
+                self.skip(path, cause);
+            }
             return;
         }
         let Some(error) = error else {
@@ -142,10 +151,13 @@ impl Walk<'_> {
         };
         let was_just_deleted = error.kind() == io::ErrorKind::NotFound;
         if !was_just_deleted {
-            let name = self.name(path);
-            let cause = error.to_string();
-            self.listing.unreadable.push(PassedOver { name, cause });
+            self.note_unreadable(path, error.to_string());
         }
+    }
+
+    fn note_unreadable(&mut self, path: &Path, cause: String) {
+        let name = self.name(path);
+        self.listing.unreadable.push(PassedOver { name, cause });
     }
 
     fn skip(&mut self, path: &Path, cause: &str) {

@@ -20,7 +20,7 @@ pub struct About {
     pub forked_from: Option<Id>,
 }
 
-/// What the root of a trace has stated itself, which no other span overrules.
+/// What the root of a trace has stated itself, or the user. No other span overrules that.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct FromRoot {
     pub task: bool,

@@ -74,7 +74,7 @@ fn report<'a>(
     if !baseline_runs.is_empty() {
         let baseline = Rollups::of(baseline_runs, runs.baseline.lost_records);
         let splits = &conclusions.cost_splits;
-        comparison = Some(Comparison::of(tasks, baseline, &rollups.totals, splits));
+        comparison = Some(Comparison::of(tasks, baseline, &rollups, splits));
     }
     Report {
         runs: &runs.current.summaries,

@@ -33,6 +33,9 @@ pub struct Compared {
     pub regressed: usize,
     pub missing: usize,
     pub has_rate_fallen: bool,
+    pub have_crashes_risen: bool,
+    /// Runs that logged no usage where the baseline's did, though they did not crash.
+    pub unrecorded_runs: u64,
     pub scored_on_both_sides: usize,
 }
 
@@ -55,6 +58,8 @@ impl Compared {
             regressed: comparison.count(Change::Regressed),
             missing: comparison.dropped_tasks(),
             has_rate_fallen: comparison.has_rate_fallen(),
+            have_crashes_risen: comparison.have_crashes_risen,
+            unrecorded_runs: comparison.unrecorded.unexplained,
             scored_on_both_sides: comparison.paired_tasks,
         }
     }

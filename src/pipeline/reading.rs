@@ -49,6 +49,7 @@ pub fn gather(inputs: &Inputs, context: Context) -> Result<Gathered> {
         assembly::drop_archived_twins(&mut members);
         drop_repeated_remarks(&mut rest);
     }
+    assembly::excuse_artifacts(&members, &mut rest.notices);
     Ok(Gathered { members, rest })
 }
 

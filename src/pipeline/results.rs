@@ -60,8 +60,7 @@ pub fn apply(
         let results = match &file.results {
             Ok(results) => results,
             Err(error) => {
-                let is_other_file = runs.is_empty() || error.is::<NotResults>();
-                if file.position != Position::Below || !is_other_file {
+                if is_meant_as_results(file, error, runs) {
                     let cause = format!("not read as results: {error:#}");
                     notices.problems.push(context.notice(&file.name, &cause));
                     used.insert(&file.name);
@@ -177,6 +176,16 @@ fn runs_by_folder<'f>(
         }
     }
     by_folder
+}
+
+/// Harnesses and agents write their metrics to files of these names too.
+fn is_meant_as_results(file: &ResultsFile, error: &anyhow::Error, runs: &[usize]) -> bool {
+    let has_other_form = error.is::<NotResults>();
+    match file.position {
+        Position::Given => true,
+        Position::AtTop => !(has_other_form && file.name.ends_with(".json")),
+        Position::Below => !has_other_form && !runs.is_empty(),
+    }
 }
 
 fn has_verdicts(results: &Results) -> bool {

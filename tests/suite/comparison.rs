@@ -15,7 +15,7 @@ fn tasks_are_sorted_into_their_changes() {
         ("ppp", "f", "regressed"),
         ("pppppp", "pfffff", "regressed"),
         ("ppp", "pff", "flaky"),
-        ("p", "pu", "flaky"),
+        ("pp", "pu", "flaky"),
         ("pf", "pp", "flaky"),
         ("ff", "ff", "still_failing"),
         ("f", "c", "still_failing"),
@@ -24,7 +24,7 @@ fn tasks_are_sorted_into_their_changes() {
         ("p", "", "missing"),
         ("u", "f", "unscored"),
         ("c", "u", "unscored"),
-        ("pu", "pu", "still_passing"),
+        ("pu", "puu", "still_passing"),
     ];
     let mut baseline = String::new();
     let mut candidate = String::new();

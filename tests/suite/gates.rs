@@ -64,10 +64,13 @@ fn a_run_that_crashed_or_lost_its_verdict_did_not_pass() {
     let cases = [
         ("p", "c", 1),
         ("p", "u", 1),
+        ("ppf", "ccc", 1),
+        ("ffffff", "cccccc", 1),
         ("ppppp", "pcccc", 1),
         ("ppppp", "puuuu", 1),
         ("ppp", "ppc", 0),
         ("pc", "pc", 0),
+        ("pu", "puuu", 0),
         ("f", "c", 0),
         ("", "f", 0),
     ];
@@ -162,6 +165,8 @@ fn a_file_that_was_not_read_in_full_fails_every_gate_and_marks_the_totals() {
         ("line.jsonl", format!("{one}{{\"trace_id\n{whole}").into()),
         ("zeros.jsonl.gz", vec![0; 999]),
         ("zeros.pb", vec![0; 999]),
+        ("zeros.gz", vec![0; 999]),
+        ("empty.eval", Vec::new()),
         ("page.json", b"<html>403 Forbidden</html>".into()),
     ];
     for (name, bytes) in damaged {
@@ -204,6 +209,7 @@ fn an_unknown_cost_is_no_saving() {
         (vec![unpriced.clone(); 2], "2 unpriced calls"),
         (vec![unpriced], "1 unpriced call"),
         (vec![unmetered; 2], "2 calls not fully logged"),
+        (vec![chat(0, 0); 2], "2 calls not fully logged"),
         (vec![], "1 run with no usage"),
     ];
     for (instead, named) in cases {
@@ -223,9 +229,7 @@ fn an_unknown_cost_is_no_saving() {
              Not compared: {named} in the batch."
         );
         assert_eq!(summary["headline"], sentence);
-        if !instead.is_empty() {
-            assert_eq!(gate(&project, "--max-cost-increase 999").code, 1);
-        }
+        assert_eq!(gate(&project, "--max-cost-increase 999").code, 1);
     }
 }
 
@@ -283,4 +287,20 @@ fn steps_without_usage_leave_the_cost_known_if_the_trials_total_agrees_with_the_
         project.write("tracesite.toml", PRICES);
         assert_eq!(project.run("build --max-cost 9").code, code);
     }
+}
+
+#[test]
+fn files_that_were_never_logs_fail_no_gate() {
+    let result = json!({"trial_name": "a", "task_name": "t"});
+    let project = Project::with(&[
+        ("a/result.json", result.to_string()),
+        ("a/artifacts/out.json", "{\"half\": ".into()),
+        ("a/verifier/report.json", "done".into()),
+        ("tsconfig.json", "{\n  // strict\n}".into()),
+        ("results.json", json!({"accuracy": 0.9}).to_string()),
+    ]);
+    assert_eq!(
+        project.summary("build --strict")["totals"]["lost_records"],
+        0
+    );
 }

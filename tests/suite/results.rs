@@ -229,3 +229,30 @@ fn junit_cases_are_told_apart_by_class_and_find_runs_by_parameter() {
     assert_eq!(each(runs, "task"), json!(["two", "one"]));
     assert_eq!(each(runs, "passed"), json!([true, false]));
 }
+
+#[test]
+fn a_failure_in_any_column_stands_and_a_nearer_file_with_no_verdict_erases_none() {
+    for results in [
+        "run,success,correct\nrun-2,true,false",
+        "run,status,reward\nrun-2,ok,0",
+    ] {
+        let project = project();
+        project.write("traces/results.csv.zst", zstd(results));
+        project.write("traces/deep/results.csv", "run,task\nrun-2,two");
+
+        let run = &project.build()["runs"][0];
+        assert_has(run, json!({"task": "two", "passed": false}));
+    }
+}
+
+#[test]
+fn each_of_several_checks_judges_all_the_runs_of_its_task() {
+    let project = Project::with_file("t.jsonl", of_task("a", "t") + &of_task("b", "t"));
+    let cases = r#"<testsuite>
+        <testcase name="test_a[t]"/>
+        <testcase name="test_b[t]"><failure/></testcase>
+        <testcase name="test_c[t]"/>
+        </testsuite>"#;
+    project.write("traces/results.xml", cases);
+    assert_eq!(verdicts(&project, "build --strict"), json!([false, false]));
+}

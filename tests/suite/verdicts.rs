@@ -122,3 +122,19 @@ fn the_key_that_the_log_names_is_used_and_no_other_stands_in() {
         assert_eq!(passed(&without_leader), json!(null));
     }
 }
+
+#[test]
+fn a_check_that_passed_before_the_root_failed_is_no_pass() {
+    let spans = [
+        failed(root(json!({}))),
+        check("a", json!({"eval.passed": true})),
+    ];
+    assert_eq!(judged_run(&spans), json!([null, null, null]));
+}
+
+#[test]
+fn no_other_key_stands_in_for_the_one_that_the_config_names() {
+    let project = harbor_trial(json!({"lint": 1}));
+    project.write("tracesite.toml", "[verdicts]\nscore = 'tests'");
+    assert_eq!(passed(&project), json!(null));
+}

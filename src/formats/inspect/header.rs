@@ -8,7 +8,7 @@ use super::records::{HeaderPart, Headline};
 use super::sample::Scored;
 use crate::formats::fields::{Num, parse_or_default};
 use crate::formats::recorder::{Recorder, Trial};
-use crate::formats::score::{Score, choose};
+use crate::formats::score::{Keys, Score};
 use crate::input::json::{Json, ReadError};
 use crate::model::WarningKind;
 
@@ -69,7 +69,7 @@ impl Header {
 
     /// Gives a sample its name, its task and its verdict.
     pub fn judge(&self, sample: &Scored, recorder: &mut Recorder) {
-        let score = self.leading_score(&sample.scores, &recorder.verdicts().score);
+        let score = self.leading_score(&sample.scores, recorder.verdicts().score_key());
         let mut thread = recorder.thread(sample.root);
         if self.version > NEWEST_VERSION {
             thread.warn(WarningKind::NewerVersion, &format!("v{}", self.version));
@@ -89,12 +89,20 @@ impl Header {
     /// `configured` may name a scorer, or a key of one's value. Where the leading scorer gave
     /// nothing, no other stands in for it.
     fn leading_score(&self, scores: &BTreeMap<String, String>, configured: &str) -> Score {
+        // A plain score's headline has the scorer's name as its key.
+        let is_scorer = |name: &str| scores.contains_key(name);
+        let named =
+            [configured, &self.headline_key].map(|name| if is_scorer(name) { "" } else { name });
+        let keys = Keys {
+            named,
+            usual: "value",
+        };
         let value = match self.leading_scorer(scores, configured) {
             Some(scorer) => scores.get(scorer),
-            None => choose(scores, &[]),
+            None => Keys::default().choose(scores),
         };
         match value {
-            Some(value) => Score::parse(value, &[configured, &self.headline_key, "value"]),
+            Some(value) => Score::parse(value, &keys),
             None => Score::one_of(scores),
         }
     }

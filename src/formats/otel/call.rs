@@ -24,6 +24,10 @@ struct Parameters {
 /// `None` for a span that is no model call and has no usage.
 pub fn call_of<'s>(facts: &Facts<'s>, class: &Class, scope: &'s str) -> Option<TracedCall<'s>> {
     let mut usage = usage(facts);
+    // No request has an empty prompt. Instrumentations write zeros for a stream with no counts.
+    if class.kind == Kind::Model && usage.usage().is_some_and(|usage| usage.total() == 0) {
+        usage = Reported::default();
+    }
     let has_usage = usage.usage().is_some();
     let is_model_call = class.kind == Kind::Model;
     if !is_model_call && !has_usage {

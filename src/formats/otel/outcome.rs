@@ -6,7 +6,7 @@ use super::facts::Facts;
 use super::raw_span::RawSpan;
 use crate::formats::fields::first_non_empty;
 use crate::formats::recorder::{Recorder, SpanRef, Verdict};
-use crate::formats::score::Score;
+use crate::formats::score::{Keys, Score};
 use crate::input::results::verdict;
 
 pub fn record_failure(at: SpanRef, raw: &RawSpan, facts: &Facts, recorder: &mut Recorder) {
@@ -85,7 +85,7 @@ impl Check<'_> {
         recorder.thread(at).add_verdict(&Verdict {
             task,
             passed: verdict(self.label),
-            score: &Score::parse(self.score, &[]),
+            score: &Score::parse(self.score, &Keys::default()),
             is_from_root,
         });
     }

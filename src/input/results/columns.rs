@@ -1,7 +1,7 @@
 //! The names that people give to the columns of a results file.
 //!
 //! They are compared without letter case or punctuation. Of several in one file, the one that is
-//! listed first is read.
+//! listed first is read, but every verdict is.
 
 pub const RUN: &[&str] = &[
     "run",
@@ -37,10 +37,9 @@ pub const VERDICT: &[&str] = &[
     "resolved",
     "correct",
     "verdict",
-    "result",
-    "outcome",
-    "status",
 ];
+/// These may only say whether the run came to its end.
+pub const STATUS: &[&str] = &["result", "outcome", "status"];
 pub const SCORE: &[&str] = &["score", "reward"];
 
 /// Keeps only letters and digits, in lower case.
@@ -64,7 +63,9 @@ impl Columns {
     pub fn is_header(&self) -> bool {
         let has_run = self.position(RUN).is_some();
         let has_task = self.position(TASK).is_some();
-        let has_result = self.position(VERDICT).is_some() || self.position(SCORE).is_some();
+        let has_result = [VERDICT, STATUS, SCORE]
+            .iter()
+            .any(|names| self.position(names).is_some());
         if has_result {
             has_run || has_task
         } else {
@@ -78,6 +79,16 @@ impl Columns {
             Some(column) if column < cells.len() => cells[column].trim(),
             _ => "",
         }
+    }
+
+    /// The cells under any of these names.
+    pub fn cells<'a>(&self, names: &[&str], cells: &[&'a str]) -> impl Iterator<Item = &'a str> {
+        let named = self
+            .0
+            .iter()
+            .zip(cells)
+            .filter(|(column, _)| names.contains(&column.as_str()));
+        named.map(|(_, cell)| cell.trim())
     }
 
     fn position(&self, names: &[&str]) -> Option<usize> {

@@ -32,6 +32,7 @@ impl fmt::Display for NotResults {
 
 pub fn parse(text: &str) -> Result<Results> {
     match text.trim_start().as_bytes() {
+        [0, ..] => bail!("it starts with NUL bytes"),
         [b'<', ..] => junit::read(text.trim_start()),
         [b'{' | b'[', ..] => read_json(text),
         _ => read_csv(text),

@@ -1,6 +1,6 @@
 //! What a row of results says, in the words that people and programs write them in.
 
-use super::columns::{Columns, RUN, SCORE, TASK, VERDICT, normalise};
+use super::columns::{Columns, RUN, SCORE, STATUS, TASK, VERDICT, normalise};
 
 /// Ways to say that a run has no verdict.
 const BLANKS: &[&str] = &[
@@ -49,10 +49,10 @@ pub struct Results {
 
 impl Results {
     pub(super) fn add(&mut self, line: u64, columns: &Columns, cells: &[&str]) {
-        let verdict_cell = columns.cell(VERDICT, cells);
         let score_cell = columns.cell(SCORE, cells);
-        let passed = verdict(verdict_cell);
         let mut score = number(score_cell);
+        let verdict_cell = deciding_cell(columns, cells, score.is_some());
+        let passed = verdict(verdict_cell);
         // A column such as `result` may hold scores.
         if passed.is_none() && score.is_none() {
             score = number(verdict_cell);
@@ -84,6 +84,19 @@ impl Results {
     }
 }
 
+/// Of several verdicts, any failure stands. A status that is fine gives way to them, and to a score.
+fn deciding_cell<'c>(columns: &Columns, cells: &[&'c str], has_score: bool) -> &'c str {
+    let verdicts = columns.cells(VERDICT, cells).filter(|cell| !is_blank(cell));
+    if let Some(worst) = verdicts.min_by_key(|cell| (verdict(cell).is_none(), verdict(cell))) {
+        return worst;
+    }
+    let status = columns.cell(STATUS, cells);
+    if has_score && ["ok", "success"].contains(&normalise(status).as_str()) {
+        return "";
+    }
+    status
+}
+
 /// A verdict as people and programs spell it.
 pub fn verdict(word: &str) -> Option<bool> {
     match word.trim().to_lowercase().as_str() {
@@ -112,5 +125,5 @@ pub(super) fn finite(text: &str) -> Option<f64> {
 }
 
 fn is_blank(cell: &str) -> bool {
-    BLANKS.contains(&normalise(cell).as_str())
+    verdict(cell).is_none() && BLANKS.contains(&normalise(cell).as_str())
 }
