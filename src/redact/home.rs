@@ -2,36 +2,36 @@
 
 use std::ops::Range;
 
-use super::scan::{Secret, head, is_one_of, is_word_start, tail, take_while};
+use super::scan::{Secret, head, is_one_of, is_word_start, line_so_far, tail, take_while};
 use super::search::Rule;
 
 /// What the mark calls it.
 pub(super) const KIND: &str = "user";
 const LONGEST_NAME: usize = 40;
 
-const IN_PATH: [&str; 6] = [
-    "/home/",
-    "/Users/",
-    "\\Users\\",
-    "\\users\\",
-    "%2Fhome%2F",
-    "%2FUsers%2F",
+/// After a backslash, a slash is as some writers of JSON spell it.
+#[rustfmt::skip]
+const IN_PATH: [&str; 10] = [
+    "/home/", "/Users/", "/home\\", "/Users\\", "\\home\\", "\\Users\\", "\\users\\", "%2Fhome%2F",
+    "%2FUsers%2F", "%5CUsers%5C",
 ];
 /// Coding agents name a project's folder after its path, with a dash for every sign in that.
 const IN_FOLDER_NAME: [&str; 2] = ["-home-", "-Users-"];
 
 /// Where other systems' disks are mounted.
 const DRIVES: [&str; 3] = ["/mnt", "/Volumes", "/cygdrive"];
+/// What stands before an absolute path in the URLs of editors and development servers.
+const BEFORE_ROOT: [&str; 2] = ["/@fs", "://file"];
 /// Top folders whose `home` is a part of a program.
 const PROJECTS: [&str; 3] = ["app", "src", "api"];
 
-/// Accounts that are nobody's, and what follows `--home-` in an option.
+/// Accounts that are nobody's, and what follows `home` in an option or a route.
 #[rustfmt::skip]
 const NOBODY: &[&str] = &[
     "user", "username", "you", "me", "root", "admin", "administrator", "default", "public",
     "shared", "guest", "agent", "app", "dev", "node", "ubuntu", "ec2-user", "runner",
     "runneradmin", "vscode", "codespace", "sandbox", "jenkins", "linuxbrew", "dir", "directory",
-    "folder", "page", "path", "url",
+    "folder", "page", "path", "url", "index", "about", "feed", "settings", "profile", "dashboard",
 ];
 
 pub(super) fn triggers() -> impl Iterator<Item = (&'static str, Rule)> {
@@ -41,17 +41,34 @@ pub(super) fn triggers() -> impl Iterator<Item = (&'static str, Rule)> {
 }
 
 fn in_path(text: &str, hit: Range<usize>) -> Option<Secret> {
-    let rest = head(text[hit.end..].trim_start_matches('\\'), LONGEST_NAME);
-    let mut name = take_while(rest, is_in_name).trim_end_matches('.');
+    let before = &text[..hit.start];
+    let rest = head(
+        text[hit.end..].trim_start_matches(['\\', '/']),
+        LONGEST_NAME,
+    );
+    let name = take_while(rest, is_in_name).trim_end_matches('.');
+    let after_name = rest[name.len()..].trim_start_matches('\\');
 
-    let is_on_windows = text[hit.start..].starts_with('\\');
-    if is_on_windows {
-        let with_spaces = take_while(rest, |byte| is_in_name(byte) || byte == b' ');
-        if rest[with_spaces.len()..].starts_with('\\') && with_spaces.split(' ').count() <= 2 {
-            name = with_spaces.trim_end();
+    let is_on_windows = before.ends_with(':') || text[hit.clone()].contains("\\Users");
+    let is_home = match &text[hit.clone()] {
+        "\\home\\" => line_so_far(before).contains("\\wsl"),
+        "\\users\\" | "%5CUsers%5C" => true,
+        "/home\\" | "/Users\\" if !before.ends_with('\\') => false,
+        "/Users/" if before.ends_with("../..") => true,
+        _ => {
+            is_on_windows
+                || is_near_root(before.trim_end_matches('\\'), after_name.starts_with('/'))
         }
-    } else if !is_near_root(&text[..hit.start], rest[name.len()..].starts_with('/')) {
+    };
+    if !is_home {
         return None;
+    }
+
+    let with_spaces = take_while(rest, |byte| is_in_name(byte) || byte == b' ');
+    let is_folder =
+        rest[with_spaces.len()..].starts_with(['\\', '/']) && !with_spaces.ends_with(' ');
+    if is_on_windows && is_folder && with_spaces.split(' ').count() == 2 {
+        return named(text, with_spaces);
     }
     named(text, name)
 }
@@ -67,7 +84,8 @@ fn is_near_root(before: &str, has_more_below: bool) -> bool {
         before.as_bytes(),
         [.., b' ', b'a' | b'b'] | [.., b' ', b'-', _]
     );
-    if may_start_path(before) || is_after_side_or_option {
+    let is_in_url = BEFORE_ROOT.iter().any(|start| before.ends_with(start));
+    if may_start_path(before) || is_after_side_or_option || is_in_url {
         return true;
     }
     let Some((above, folder)) = tail(before, 100).rsplit_once('/') else {
@@ -80,7 +98,7 @@ fn is_near_root(before: &str, has_more_below: bool) -> bool {
 
 fn may_start_path(before: &str) -> bool {
     let before = before.strip_suffix('-').unwrap_or(before);
-    is_word_start(before) && !before.ends_with(['.', '_', ')', ']', '}'])
+    is_word_start(before) && !before.ends_with(['.', '_', ')', ']', '}', '@', '~'])
 }
 
 fn in_folder_name(text: &str, hit: Range<usize>) -> Option<Secret> {
@@ -89,14 +107,19 @@ fn in_folder_name(text: &str, hit: Range<usize>) -> Option<Secret> {
         return None;
     }
     let rest = head(&text[hit.end..], LONGEST_NAME);
-    named(
-        text,
-        take_while(rest, |byte| is_in_name(byte) && byte != b'-'),
-    )
+    let name = take_while(rest, |byte| is_in_name(byte) && byte != b'-');
+
+    // A style sheet's `--home-colour` has a colon or a bracket after it.
+    let after = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');
+    if before.ends_with('-') && after.starts_with([':', ')']) {
+        return None;
+    }
+    named(text, name)
 }
 
 fn named(text: &str, name: &str) -> Option<Secret> {
-    if !name.starts_with(char::is_alphanumeric) || is_one_of(name, NOBODY) {
+    let is_number = name.len() < 6 && name.parse::<u32>().is_ok();
+    if !name.starts_with(char::is_alphanumeric) || is_number || is_one_of(name, NOBODY) {
         return None;
     }
     Some(Secret::by_shape(text, name, KIND))

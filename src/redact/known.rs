@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::percent_decode_str;
 
 use super::randomness::is_generated;
 use super::scan::{Secret, is_one_of, is_word_start};
@@ -25,12 +27,23 @@ const DEFAULTS: &[&str] = &[
 pub struct Found(BTreeMap<String, &'static str>);
 
 impl Found {
-    /// Of a header or a list, each part that looks generated is a secret too.
+    /// What it stands for in a URL or in base64 is a secret too.
     pub(super) fn add(&mut self, written: &str, kind: &'static str) {
         let value = Unescaped::of(written).text;
-        let parts = value.split(|c: char| c.is_whitespace() || "=:;,&\"".contains(c));
-        let generated = parts.filter(|part| part.len() >= 12 && is_generated(part));
-        for secret in generated.chain([written, &value]) {
+        self.add_with_parts(written, kind);
+        self.add_with_parts(&value, kind);
+        self.add_with_parts(&percent_decode_str(&value).decode_utf8_lossy(), kind);
+        if let Some(decoded) = text_in_base64(&value) {
+            let after_user = decoded.split_once(':').map_or(&*decoded, |(_, word)| word);
+            self.add_with_parts(after_user.trim(), kind);
+        }
+    }
+
+    /// Of a header or a list, each part that looks generated is a secret too.
+    fn add_with_parts(&mut self, value: &str, kind: &'static str) {
+        let parts = value.split(|c: char| c.is_whitespace() || "=:;,&/\\\"".contains(c));
+        let generated = parts.filter(|part| part.len() >= 10 && is_generated(part));
+        for secret in generated.chain([value]) {
             if is_distinctive(secret) && !self.0.contains_key(secret) {
                 self.0.insert(secret.into(), kind);
             }
@@ -47,6 +60,11 @@ impl Found {
             .keys()
             .fold(None, |so_far, secret| Some(hash((so_far, secret))))
     }
+}
+
+fn text_in_base64(value: &str) -> Option<String> {
+    let bytes = BASE64_STANDARD.decode(value.rsplit(' ').next()?).ok()?;
+    String::from_utf8(bytes).ok()
 }
 
 /// Whether a text that has it is likely to mean this secret.
@@ -70,6 +88,10 @@ impl Known {
             let in_json = secret.replace('\\', "\\\\").replace('"', "\\\"");
             all.insert(in_json, kind);
             all.insert(in_url(secret), kind);
+            all.insert(secret.replace('&', "&amp;"), kind);
+            all.insert(secret.replace('!', "\\!"), kind);
+            all.insert(secret.replace('!', "\\\\!"), kind);
+            all.insert(BASE64_STANDARD.encode(secret), kind);
         }
         let spellings = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostLongest)

@@ -10,7 +10,8 @@ const KEYWORDS: &[&str] = &[
     "any", "optional", "required", "null", "none", "nil", "true", "false", "yes", "undefined",
     "unknown", "empty", "unset", "missing", "invalid", "hidden", "redacted", "placeholder", "todo",
     "include", "same-origin", "read", "write", "pass", "passed", "fail", "failed", "error",
-    "skipped", "success", "i16", "u16",  "u32", "u64", "i32", "i64",
+    "skipped", "success", "timeout", "present", "configured", "changed", "updated", "incorrect",
+    "expired", "enabled", "disabled", "hash", "hashed", "i16", "u16", "u32", "u64", "i32", "i64",
 ];
 
 /// How a variable of a shell or a template opens and closes.
@@ -28,12 +29,36 @@ pub fn is_placeholder(value: &str, line: &str) -> bool {
     if value.starts_with(MARK_OPENING) || !value.replace("%s", "").contains(char::is_alphanumeric) {
         return true;
     }
-    let is_like_one = is_one_of(value.trim_start_matches('_'), KEYWORDS)
+    let is_like_one = is_keyword(value)
+        || is_pattern(value)
+        || is_measure(value)
         || is_variable(value)
         || opens_brackets(line)
         || is_template(value)
         || is_an_instruction(value);
     is_like_one && !is_jumbled(value)
+}
+
+/// Also the first of several: `required|min:8`.
+fn is_keyword(value: &str) -> bool {
+    let first = value.split('|').next().unwrap_or(value);
+    is_one_of(first.trim_start_matches('_'), KEYWORDS)
+}
+
+/// What `grep` and `sed` look for after a name.
+fn is_pattern(value: &str) -> bool {
+    [".*", "(.*", "[^", "([^", "\\S"]
+        .iter()
+        .any(|start| value.starts_with(start))
+}
+
+/// A package's version, or the time that a test took.
+fn is_measure(value: &str) -> bool {
+    let numbers = value.trim_start_matches(['^', '~']).split('.');
+    let is_version =
+        numbers.clone().count() == 3 && numbers.clone().all(|n| n.parse::<u8>().is_ok());
+    let time = value.strip_suffix("ms").or(value.strip_suffix('s'));
+    is_version || time.is_some_and(|time| time.len() <= 5 && time.parse::<f32>().is_ok())
 }
 
 /// `$TOKEN`, `$env:TOKEN`, `$1`, `%TOKEN%` or `%s`.
@@ -73,5 +98,7 @@ fn is_an_instruction(value: &str) -> bool {
         is_one_of(syllable, &["your", "yourkey"])
             || (syllable.len() >= 3 && syllable.chars().all(|c| c == 'x' || c == 'X'))
     };
-    value.ends_with("...") || value.contains("***") || syllables(value).take(2).any(is_blank)
+    let has_digits = value.matches(char::is_numeric).count() >= 2;
+    let has_blank = syllables(value).take(2).any(is_blank) && !has_digits;
+    value.ends_with("...") || value.contains("***") || has_blank
 }

@@ -72,3 +72,11 @@ fn is_generated_stretch(stretch: &str) -> bool {
     let is_mixed = digits > 0 && digits < stretch.len();
     is_mixed || is_jumbled(stretch) || syllables(stretch).any(|syllable| syllable.len() >= 20)
 }
+
+/// People put a year or a `123` in a password, and programmers do not in a variable's name.
+pub fn has_number(text: &str) -> bool {
+    syllables(text).any(|syllable| {
+        let is_number = syllable.len() >= 3 && syllable.starts_with(char::is_numeric);
+        is_number && !["128", "256", "384", "512", "509", "25519"].contains(&syllable)
+    })
+}

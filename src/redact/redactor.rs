@@ -164,22 +164,32 @@ impl Redactor {
 
     /// A name or code: redacted, then cut to one line with no control characters.
     pub fn name(&self, text: &str) -> Text {
-        Self::line(&self.hide(text).text, NAME_CHARS)
+        self.line(&self.hide(text).text, NAME_CHARS)
     }
 
     /// The start of a prompt, argument or result, as one line. It has nothing that a preview
     /// would leave out.
     pub fn quote(&self, text: &str) -> Text {
         let hidden = self.hide(text).text;
-        Self::line(&shorten(&hidden, Content::PREVIEW_CHARS), QUOTE_CHARS)
+        self.line(&shorten(&hidden, Content::PREVIEW_CHARS), QUOTE_CHARS)
     }
 
-    fn line(hidden: &str, chars: usize) -> Text {
+    fn line(&self, hidden: &str, chars: usize) -> Text {
         let text = hidden.trim();
         if text.len() <= chars && is_plain(text) {
             return Text::shared(text);
         }
-        Text::shared(&one_line(text, chars))
+        let line = one_line(text, chars);
+        if !text.contains('\n') {
+            return Text::shared(&line);
+        }
+        // Joined lines can look like a name and its value. A build from the site would hide that,
+        // and then take it for a secret of the whole run.
+        let forgetful = Self {
+            rules: self.rules.clone(),
+            ..Self::default()
+        };
+        Text::shared(&forgetful.hide(&line).text)
     }
 
     /// An id from a log, or from an archive that has redacted it before.

@@ -65,6 +65,16 @@ pub fn take_back_while(text: &str, test: impl Fn(u8) -> bool) -> &str {
     &text[last_other.map_or(0, |position| position + 1)..]
 }
 
+/// The same, without the `n` of a line break that JSON spells `\n`.
+pub fn last_word(text: &str, test: impl Fn(u8) -> bool) -> &str {
+    let word = take_back_while(text, test);
+    let is_escaped = text[..text.len() - word.len()].ends_with('\\');
+    match word.strip_prefix(['n', 'r', 't']) {
+        Some(rest) if is_escaped => rest,
+        _ => word,
+    }
+}
+
 pub fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }

@@ -3,6 +3,7 @@
 //! Arguments are JSON, which holds commands, which hold more JSON. The rules look at each string
 //! as a text of its own, so none of them has to know how quotes and line breaks are spelled in it.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 
 use memchr::{memchr3, memrchr2};
@@ -98,7 +99,7 @@ pub fn closing_quote(rest: &str, quote: u8) -> Option<usize> {
 /// A string's content with its escapes undone.
 pub struct Unescaped {
     pub text: String,
-    /// Where in `text` a backslash was dropped.
+    /// Where in `text` each byte was dropped.
     dropped: Vec<usize>,
 }
 
@@ -109,20 +110,14 @@ impl Unescaped {
         let mut rest = escaped;
         while let Some((before, after)) = rest.split_once('\\') {
             text.push_str(before);
-            let meant = match after.as_bytes() {
-                [b'n', ..] => '\n',
-                [b'r', ..] => '\r',
-                [b't', ..] => '\t',
-                [same @ (b'"' | b'\'' | b'\\' | b'/'), ..] => char::from(*same),
-                _ => {
-                    text.push('\\');
-                    rest = after;
-                    continue;
-                }
+            let Some((meant, length)) = escaped_char(after) else {
+                text.push('\\');
+                rest = after;
+                continue;
             };
-            dropped.push(text.len());
+            dropped.extend(repeat_n(text.len(), 1 + length - meant.len_utf8()));
             text.push(meant);
-            rest = &after[1..];
+            rest = &after[length..];
         }
         text.push_str(rest);
         Self { text, dropped }
@@ -131,5 +126,20 @@ impl Unescaped {
     /// Where a place in the text was before.
     pub fn original(&self, at: usize) -> usize {
         at + self.dropped.partition_point(|&dropped| dropped < at)
+    }
+}
+
+/// What the text after a backslash stands for, and how many of its bytes do.
+fn escaped_char(after: &str) -> Option<(char, usize)> {
+    match after.chars().next()? {
+        'n' => Some(('\n', 1)),
+        'r' => Some(('\r', 1)),
+        't' => Some(('\t', 1)),
+        same @ ('"' | '\'' | '\\' | '/') => Some((same, 1)),
+        'u' => {
+            let code = u32::from_str_radix(after.get(1..5)?, 16).ok()?;
+            Some((char::from_u32(code)?, 5))
+        }
+        _ => None,
     }
 }

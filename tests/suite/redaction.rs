@@ -229,6 +229,31 @@ fn a_telling_name_hides_even_a_plain_word() {
         r#"{"db": {"sensitive": true, "type": "string", "value": "§"}}"#,
         "<property><name>db.password</name><value>§</value></property>",
         "log in with password: § and then retry",
+        "user:admin password:§",
+        "curl -H \"X-Api-Key:§\" a.test",
+        "API Key: §",
+        "JWT_KEY=§",
+        "GPG_PASS=§",
+        "NEO4J_AUTH=neo4j/§",
+        "github_token: §",
+        "{\"pwd\": \"§\"}",
+        "password: &shared §",
+        "password: !!str §",
+        "User(name=bob, password=§)",
+        "const password =\n  \"§\";",
+        "API_KEY = (\n    \"§\"\n)",
+        "char password[32] = \"§\";",
+        "var password string = \"§\"",
+        "#define WIFI_PASSWORD \"§\"",
+        "source.setPassword(\"§\");",
+        "props.put(\"password\", \"§\");",
+        "os.environ.get(\"DB_PASSWORD\", default=\"§\")",
+        "gh secret set API_KEY --body \"§\"",
+        "<string name=\"api_key\">§</string>",
+        "<password encrypted=\"false\">§</password>",
+        "<input type=\"password\" value=\"§\">",
+        "<key>API_KEY</key>\n<string>§</string>",
+        r#"{"value": "§", "name": "DB_PASSWORD"}"#,
     ];
     assert_hides(&places, "kalomizetu");
 }
@@ -246,6 +271,10 @@ fn a_place_hides_even_a_plain_word() {
         "mongosh -u root -p §",
         "7z x -p§ a.7z",
         "sqlcmd -U sa -P §",
+        "echo § | docker login -u bob --password-stdin",
+        "echo \"§\" | sudo -S apt update",
+        "echo 'root:§' | chpasswd",
+        "app:§@tcp(db:3306)/shop",
         "ldapsearch -D cn=admin -w §",
         "CREATE USER app IDENTIFIED WITH caching_sha2_password BY '§';",
         "db.test:5432:shop:app:§",
@@ -280,6 +309,16 @@ fn a_hint_hides_what_looks_generated() {
         "password = SecretStr(\"§\")",
         "| password | § |",
         "the password is §.",
+        "The password is: §",
+        "Password for admin: §",
+        "Your new API key:\n\n§",
+        "│ DB_PASSWORD │ § │",
+        "api_keys:\n  - §",
+        "AUTH_HEADER=§",
+        "WIFI_PSK=§",
+        "builder.apiKey(\"§\")",
+        "wandb login §",
+        r#""{\u0022password\u0022:\u0022§\u0022}""#,
     ];
     assert_hides(&places, &RANDOM[..24]);
 }
@@ -297,12 +336,28 @@ fn a_value_may_have_any_characters() {
         "ab(Tb8)Wn3Hc",
         "Kalomi.Zetuba.Rivone",
         "Summer2024!",
+        "Summer(2024)",
+        "kalomi.zetuba1985",
+        "kalomi_zetuba_123",
+        "xxx-8f2a91bc77d04e5f",
+        "48392017",
         "kalomi zetuba rivone fadupi",
         "пароль-секрет",
     ];
     for value in values {
         assert_hides(&["password: §", "JWT_SECRET=§", "db.password = §"], value);
     }
+}
+
+#[test]
+fn a_hint_of_a_password_hides_a_word_with_a_digit() {
+    let places = [
+        "DB_PASSWORD_READONLY=§",
+        "pass: §",
+        "requirepass §",
+        "The password is §.",
+    ];
+    assert_hides(&places, "kalomi7");
 }
 
 proptest! {
@@ -317,7 +372,7 @@ proptest! {
 
     #[test]
     fn no_text_makes_the_redactor_panic(
-        text in "(password|key|curl| -u|Secret|kind|data|/home/|://|@|:|=|\\\\|\"|'|\n| |é|密码|[{<|]|sk-|value){0,30}"
+        text in "(password|key|curl| -u|mysql| -Np|echo |d-stdin|\\u00e9|\\(|>|Secret|kind|data|/home/|://|@|:|=|\\\\|\"|'|\n| |é|密码|[{<|]|sk-|value){0,30}"
     ) {
         prop_assert!(!hidden(&text).is_empty() || text.is_empty());
     }
@@ -329,6 +384,10 @@ fn a_private_key_is_hidden_behind_gutters_and_in_base64() {
 
     let header = format!("-----BEGIN {} KEY-----", "PRIVATE");
     assert_hides(&[&format!("{header}\n§\n§")], RANDOM);
+    assert_hides(
+        &[&format!("§abcd\n{}", header.replace("BEGIN", "END"))],
+        RANDOM,
+    );
     let encoded = BASE64_STANDARD.encode(format!("{header}\n{RANDOM}"));
     assert_hides(&["anything: §"], &encoded);
 }
@@ -394,6 +453,25 @@ fn ordinary_commands_settings_code_and_test_results_stay_readable() {
         "OPENAI_API_KEY=your-key-here",
         "GOOGLE_APPLICATION_CREDENTIALS=/etc/gcp/key.json",
         "src/auth.py:12:def login(user):",
+        "Done. PASS=142 WARN=0 ERROR=0",
+        "test_reset_password: AssertionError",
+        "rejects a short password: 12ms",
+        "cargo test login -p server",
+        "find /var/lib/mysql -print",
+        "docker exec mysql netstat -tlnp",
+        "mysql -u root -Np shop",
+        "password: event.target.value",
+        "password: &'a str,",
+        "fn mix(secret: &Aligned<[u8; SIZE]>)",
+        "class A{constructor({password:e,signed:n}){}}",
+        "password: !Ref DBPassword",
+        "password: too short",
+        "OPENAI_API_KEY: present",
+        "INVALID_TOKEN = \"The token is invalid or has expired\"",
+        r#""@octokit/auth-token": "^4.0.0","#,
+        "existingSecret: postgres-credentials",
+        "private_key: certs/server.key",
+        "--home-bg: red; GET /Users/123; import '@/home/Header'",
         "https://a.test/home/about src/pages/home/index.tsx /home/runner/work --home-dir",
     ];
     for text in texts.into_iter().flat_map(as_tools_show_it) {
@@ -413,6 +491,11 @@ fn a_users_name_is_hidden_in_every_spelling_of_a_home_folder() {
         "?dir=%2Fhome%2F§%2Fshop",
         "projects/-home-§-shop/a.jsonl",
         "C--Users-§-shop",
+        "../../../Users/§/shop",
+        "http://localhost:5173/@fs/Users/§/shop",
+        "\\\\wsl$\\Ubuntu\\home\\§\\shop",
+        "\\/home\\/§\\/shop",
+        "c%3A%5CUsers%5C§%5Cshop",
     ];
     assert_hides(&places, "kalomi");
     assert_hides(&places[..3], "kalomi.zetuba");

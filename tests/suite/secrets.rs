@@ -213,6 +213,33 @@ fn a_secret_found_once_is_hidden_in_all_files_of_its_run_as_they_come_and_go() {
 }
 
 #[test]
+fn a_secret_is_also_hidden_as_what_it_encodes() {
+    let calls = [
+        bash("env", "URL=postgres://app:Kalomi%40Zetuba@db/shop"),
+        bash(
+            "cat s.yml",
+            "kind: Secret\ndata:\n  db: Uml2b25lRmFkdXBpNw==",
+        ),
+        bash("./migrate Kalomi@Zetuba RivoneFadupi7", ""),
+    ];
+    let project = Project::with_file("t.json", steps("t", json!({}), &calls));
+
+    let text = everything(&project, "");
+    assert!(text.contains("./migrate [redacted:password] [redacted:password]"));
+    assert!(!text.contains("Zetuba") && !text.contains("Fadupi"));
+}
+
+#[test]
+fn lines_that_a_target_joins_make_no_secret_in_a_later_build() {
+    let calls = [bash("read password\nsha256sum a.txt", "sha256sum: done")];
+    let project = Project::with_file("t.json", steps("t", json!({}), &calls));
+
+    project.ok("build");
+    project.ok("build site -o again");
+    assert!(project.all_text("again").contains("sha256sum: done"));
+}
+
+#[test]
 fn a_default_password_is_not_taken_out_of_the_rest_of_the_run() {
     let calls = [
         bash("env", "DB_PASSWORD=postgres"),

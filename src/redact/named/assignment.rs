@@ -1,35 +1,34 @@
 //! The ways to give a name a value: finds which one is used, and where the value starts.
 
-use super::vocabulary::Name;
+use super::structured::{in_attribute, in_element, under_value_key};
+use super::syntax::{Start, Syntax};
+use super::vocabulary::{Kind, Name};
 use crate::redact::gutter::Line;
-use crate::redact::randomness::is_jumbled;
+use crate::redact::randomness::{is_generated, is_jumbled, syllables};
 use crate::redact::scan::{
-    FIELD, QUOTES, SPACES, head, is_one_of, line_so_far, offset, rest_of_line, tail, take_while,
+    QUOTES, SPACES, head, is_one_of, line_so_far, offset, rest_of_line, tail, take_while,
 };
 
 /// What may close a name, in code and in Markdown.
 const CLOSINGS: [char; 5] = ['"', '\'', '`', ']', '*'];
 /// After these, only a string is a value.
-const BEFORE_LITERALS: [&str; 6] = ["===", "==", "!=", "||", "??", "or "];
+#[rustfmt::skip]
+const BEFORE_LITERALS: &[&str] = &[
+    "===", "==", "!=", "||", "??", "or ", "<-", ", default=", ".unwrap_or(", ".fill(", "string = ",
+];
 const OPERATORS: [&str; 9] = ["=>", ":=", ":-", "?=", "?:", "=", ":", "：", "是"];
 /// What stands between a name and a value that has to show by itself what it is.
-const SEPARATORS: [&str; 4] = [",", "|", "is ", ""];
-
-const LONGEST_ELEMENT: usize = 4096;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Syntax {
-    /// A span attribute: the value runs to the end of the record.
-    Attribute,
-    /// `<name>value</name>`
-    Element,
-    /// `name: value`, `name=value`, `--name value`
-    Given,
-    /// A default or a comparison in code: `getenv("NAME", "value")`, `name == "value"`.
-    Literal,
-    /// `name value`, which is mostly prose.
-    Beside,
-}
+const SEPARATORS: [&str; 5] = [",", "|", "│", "is ", ""];
+/// `secret set NAME --value …`
+const VALUE_OPTIONS: [&str; 3] = ["--value ", "--body ", "-b "];
+/// What starts the names of functions that take a value.
+const SETTERS: [&str; 5] = ["set", "put", "add", "with", "fill"];
+/// What stands before `NAME value`.
+const DEFINERS: [&str; 6] = [
+    "ENV ", "#define ", "setenv ", "setx ", "set -x ", "set -gx ",
+];
+/// How far a label may go on after its name.
+const LONGEST_LABEL: usize = 60;
 
 pub struct Assignment<'t> {
     pub name: Name<'t>,
@@ -44,9 +43,12 @@ impl<'t> Assignment<'t> {
             let (syntax, rest) = under_value_key(&name)?;
             return Some(Self { name, syntax, rest });
         }
-        let (syntax, rest) = in_markup(&name)
+        let (syntax, rest) = in_attribute(&name)
+            .or_else(|| in_element(&name))
             .or_else(|| under_value_key(&name))
             .or_else(|| after_operator(&name))
+            .or_else(|| as_argument(&name))
+            .or_else(|| after_label(&name))
             .or_else(|| side_by_side(&name))?;
         Some(Self { name, syntax, rest })
     }
@@ -55,7 +57,8 @@ impl<'t> Assignment<'t> {
     pub fn starts_line(&self) -> bool {
         let start = Line::of(line_so_far(self.name.before)).content;
         let start = start.trim_matches(['-', '*', '#', '$', ' ']);
-        ["", "export", "set", "ENV"].contains(&start)
+        let is_path_from_grep = start.ends_with(':') && start.contains('.') && !start.contains(' ');
+        is_path_from_grep || ["", "export", "set", "ENV"].contains(&start)
     }
 
     /// Of the name's line.
@@ -66,74 +69,24 @@ impl<'t> Assignment<'t> {
     }
 }
 
-type Start<'t> = Option<(Syntax, &'t str)>;
-
-fn in_markup<'t>(name: &Name<'t>) -> Start<'t> {
-    if let Some(rest) = name.after.strip_prefix(FIELD) {
-        return Some((Syntax::Attribute, rest));
-    }
-    let rest = name.after.strip_prefix('>')?;
-    let rest = rest.strip_prefix("<![CDATA[").unwrap_or(rest);
-    let is_element = name.before.ends_with('<') && head(rest, LONGEST_ELEMENT).contains("</");
-    is_element.then_some((Syntax::Element, rest))
-}
-
-/// Kubernetes, Terraform, AWS and .NET write the value under a key of its own:
-/// `{"name": "API_KEY", "value": "…"}`, `"api_key": {"type": "string", "value": "…"}`.
-fn under_value_key<'t>(name: &Name<'t>) -> Start<'t> {
-    let key = tail(name.before, 120)
-        .trim_end_matches(|c: char| c.is_alphanumeric() || "/_-.".contains(c));
-    let key = key.trim_end_matches(['"', '\'', ' ', ':', '=', '>']);
-    let is_named_by_key = ["name", "Name", "key", "Key"]
-        .iter()
-        .any(|known| key.ends_with(known));
-    let opens_object = name
-        .after
-        .trim_start_matches(['"', ':', '=', ' '])
-        .starts_with('{');
-    let is_whole_value = name.after.starts_with(['"', '\'', '<', '\n', '\r']);
-    if !(opens_object || name.marks_object() || (is_named_by_key && is_whole_value)) {
-        return None;
-    }
-
-    let object = take_while(head(name.after, 200), |byte| byte != b'}');
-    for word in object.split(|c: char| !c.is_ascii_alphabetic()) {
-        let (before, after) = name.after.split_at(offset(object, word) + word.len());
-        let is_next_pair = word.eq_ignore_ascii_case("name") && !before.ends_with("</name");
-        if is_next_pair {
-            return None;
-        }
-        if is_one_of(word, &["value", "ParameterValue"]) || (opens_object && word == "default") {
-            return after_value_key(after);
-        }
-    }
-    None
-}
-
-fn after_value_key(after: &str) -> Start<'_> {
-    let after = after.trim_start_matches(['"', '\'', ' ']);
-    if let Some(rest) = after.strip_prefix('>') {
-        return Some((Syntax::Element, rest));
-    }
-    let rest = after.strip_prefix([':', '='])?;
-    Some((Syntax::Given, rest.trim_start_matches(SPACES)))
-}
-
 /// `password: …`, `"password" => …`, `**Password:** …`, `env["PASSWORD"] || …`
 fn after_operator<'t>(name: &Name<'t>) -> Start<'t> {
     // A value may start with what would make another operator of the `=`, or be empty.
     if let Some(rest) = name.after.strip_prefix('=') {
         let word = take_while(rest_of_line(rest), |byte| byte != b' ');
-        let is_random =
-            is_jumbled(word) && !word.trim_start_matches(['=', '>']).starts_with(QUOTES);
-        if is_random || name.is_parameter() || (name.is_in_shell() && word.is_empty()) {
+        let is_quoted = word.trim_start_matches(['=', '>']).starts_with(QUOTES);
+        let is_random = is_jumbled(word) || (name.is_in_shell() && is_generated(word));
+        if (is_random && !is_quoted)
+            || name.is_parameter()
+            || (name.is_in_shell() && word.is_empty())
+        {
             return Some((Syntax::Given, rest));
         }
     }
 
-    let at_operator = name.after.trim_start_matches(CLOSINGS);
+    let at_operator = after_array_size(name.after).trim_start_matches(CLOSINGS);
     let at_operator = at_operator.trim_start_matches([')', ' ', '\t']);
-    if let Some(rest) = after_any(at_operator, &BEFORE_LITERALS) {
+    if let Some(rest) = after_any(at_operator, BEFORE_LITERALS) {
         return Some((Syntax::Literal, rest));
     }
     if at_operator.starts_with("::") {
@@ -142,19 +95,82 @@ fn after_operator<'t>(name: &Name<'t>) -> Start<'t> {
     let rest = after_any(at_operator, &OPERATORS)?;
     let rest = rest.strip_prefix("** ").unwrap_or(rest);
 
-    // `passwd:name` is a path of sorts.
-    if name.after.len() == rest.len() + 1
-        && name.after.starts_with(':')
-        && rest.starts_with(char::is_alphabetic)
-    {
+    // `secret:name` is a path of sorts, and `{password:e,user:t}` is minified code.
+    let is_joined = name.after.starts_with(':') && name.after.len() == rest.len() + 1;
+    let is_step = name.before.ends_with(':') || ["secret", "passwd"].contains(&name.spelled);
+    let is_minified = name.before.ends_with(['{', ',']) && head(rest, 3).contains([',', '}']);
+    if is_joined && (is_step || is_minified) && rest.starts_with(char::is_alphabetic) {
         return Some((Syntax::Beside, rest));
     }
-
-    // In JSON, the value may stand on the next line.
-    if name.after.starts_with('"') && rest.trim_start().starts_with('"') {
-        return Some((Syntax::Given, rest.trim_start()));
+    if let Some(string) = string_on_next_line(rest)
+        && (name.after.starts_with('"') || !at_operator.starts_with(':'))
+    {
+        return Some((Syntax::Literal, string));
     }
-    Some((Syntax::Given, after_type(rest)))
+    Some((Syntax::Given, after_yaml_properties(after_type(rest))))
+}
+
+/// `char password[32] = "…"`
+fn after_array_size(after: &str) -> &str {
+    match after.strip_prefix('[') {
+        Some(size) if !size.starts_with(QUOTES) => size.trim_start_matches(char::is_numeric),
+        _ => after,
+    }
+}
+
+/// Formatters move a long string there.
+fn string_on_next_line(rest: &str) -> Option<&str> {
+    let (line_end, below) = head(rest, 400).split_once('\n')?;
+    let line = Line::of(rest_of_line(below));
+    let goes_on = ["", "("].contains(&line_end.trim()) && line.indent > 0;
+    (goes_on && line.content.starts_with(QUOTES)).then(|| &rest[offset(rest, line.content)..])
+}
+
+/// Skips an anchor or a standard tag: `&shared …`, `!!str …`.
+fn after_yaml_properties(text: &str) -> &str {
+    let Some((property, value)) = rest_of_line(text).split_once(' ') else {
+        return text;
+    };
+    let is_in_name = |c: char| c.is_alphanumeric() || "_-".contains(c);
+    let is_anchor = property
+        .strip_prefix('&')
+        .is_some_and(|name| name.chars().all(is_in_name));
+    let is_reference = ["&mut", "&dyn"].contains(&property);
+    let is_plain = !is_jumbled(property) && !value.starts_with(['=', '|', '+']);
+    if property == "!!str" || (is_anchor && is_plain && !is_reference) {
+        return &text[property.len() + 1..];
+    }
+    text
+}
+
+/// `setPassword("…")`
+fn as_argument<'t>(name: &Name<'t>) -> Start<'t> {
+    let rest = name.after.strip_prefix('(')?;
+    if !rest.starts_with(QUOTES) || !name.is_telling {
+        return None;
+    }
+    let method = name.spelled.rsplit('.').next()?;
+    if is_setter(method) || (method == "password" && name.spelled != method) {
+        return Some((Syntax::Literal, rest));
+    }
+    let is_getter = syllables(method).next() == Some("get");
+    (!is_getter).then_some((Syntax::Beside, rest))
+}
+
+fn is_setter(function: &str) -> bool {
+    let verb = syllables(function).next().unwrap_or_default();
+    is_one_of(verb, &SETTERS)
+}
+
+/// `Password for admin: …`
+fn after_label<'t>(name: &Name<'t>) -> Start<'t> {
+    let (label, _) = rest_of_line(head(name.after, LONGEST_LABEL)).split_once(": ")?;
+    let goes_on = [" is", " for ", " ("]
+        .iter()
+        .any(|word| label.starts_with(word));
+    let rest = name.after[label.len() + 1..].trim_start_matches(SPACES);
+    let has_value_before = label.split(' ').any(is_generated);
+    (name.is_telling && goes_on && !has_value_before).then_some((Syntax::Beside, rest))
 }
 
 fn after_any<'t>(text: &'t str, starts: &[&str]) -> Option<&'t str> {
@@ -180,19 +196,21 @@ fn side_by_side<'t>(name: &Name<'t>) -> Start<'t> {
         return None;
     }
     let rest = after_any(after.trim_start_matches(SPACES), &SEPARATORS)?;
+    if let Some(value) = after_any(rest, &VALUE_OPTIONS) {
+        return Some((Syntax::Given, value));
+    }
     let follows_comma = after.starts_with(',');
     if follows_comma && !(is_quoted && rest.starts_with(QUOTES)) {
         return None;
     }
 
-    let is_first_argument = name.before.trim_end_matches(QUOTES).ends_with('(');
     let is_sql =
         name.spelled.eq_ignore_ascii_case("password") && !is_quoted && after.starts_with(" '");
     let syntax = if name.is_option() && takes_value(name, rest, is_quoted == follows_comma) {
         Syntax::Given
-    } else if is_sql || (follows_comma && is_first_argument && name.is_constant()) {
+    } else if is_sql || (follows_comma && is_set_by_call(name)) {
         Syntax::Literal
-    } else if is_in_netrc(name) || line_so_far(name.before).ends_with("ENV ") {
+    } else if is_in_netrc(name) || DEFINERS.iter().any(|word| name.before.ends_with(word)) {
         Syntax::Given
     } else if name.is_telling || name.is_constant() {
         Syntax::Beside
@@ -200,6 +218,15 @@ fn side_by_side<'t>(name: &Name<'t>) -> Start<'t> {
         return None;
     };
     Some((syntax, rest))
+}
+
+/// `define("PASSWORD", …)`, `props.put("password", …)`
+fn is_set_by_call(name: &Name) -> bool {
+    let Some(call) = name.before.trim_end_matches(QUOTES).strip_suffix('(') else {
+        return false;
+    };
+    let function = tail(call, 40).rsplit(|c: char| !c.is_alphanumeric()).next();
+    name.is_constant() || (name.kind == Kind::Password && function.is_some_and(is_setter))
 }
 
 /// Help texts list options with several spaces after them, or in quotes of their own.

@@ -5,7 +5,7 @@
 //! start with a path of real words, and to go on as only code does.
 
 use super::vocabulary::{Name, is_constant, repeats, speaks_of_secrets};
-use crate::redact::randomness::{is_jumbled, syllables};
+use crate::redact::randomness::{has_number, is_jumbled, syllables};
 use crate::redact::scan::{QUOTES, is_one_of, take_while};
 use crate::redact::strings::closing_quote;
 
@@ -21,8 +21,12 @@ const HOLDERS: &[&str] = &[
     "self", "this", "cls", "os", "process", "env", "config", "settings", "options", "opts", "args",
     "params", "props", "req", "request", "var", "secrets",
 ];
-/// How slices, functions and minified constants start.
-const OPENINGS: &[&str] = &["&[u8", "&[[", "()=>", "!0,", "!1,", "null,", "null;"];
+/// How slices, functions, minified constants and the references of YAML start.
+#[rustfmt::skip]
+const OPENINGS: &[&str] = &[
+    "&[u8", "&[[", "&'", "()=>", "!0,", "!1,", "null,", "null;", "!Ref ", "!Sub ", "!GetAtt ",
+    "!secret ", "!vault ",
+];
 const GENERICS: &[&str] = &["Option", "Optional", "Vec", "Box", "Cow", "List", "Array"];
 /// What follows a variable or a type after a space.
 #[rustfmt::skip]
@@ -50,12 +54,21 @@ pub fn is_code(line: &str, name: &Name) -> bool {
 
     let rest = expression[path.len()..].trim_start_matches(['!', '?']);
     if rest.starts_with(['(', '[', '<', '{']) {
-        return closes_as_code_does(rest);
+        return closes_as_code_does(rest) && !is_word_with_number(path, rest);
+    }
+    if has_number(path) {
+        return false;
     }
     if path.contains(char::is_numeric) && !path.contains(['.', ':', '>', '_']) {
         return false;
     }
     is_variable(path, rest, name)
+}
+
+/// `Summer(2024)`, which is no `String(128)`.
+fn is_word_with_number(path: &str, rest: &str) -> bool {
+    let number = take_while(&rest[1..], |byte| byte.is_ascii_digit());
+    number.len() >= 4 && !path.contains(['.', '_', ':']) && rest.len() == number.len() + 2
 }
 
 /// `277,` or `0x8000;`
@@ -133,12 +146,17 @@ fn is_variable(path: &str, rest: &str, name: &Name) -> bool {
     if !rest.is_empty() && !rest.starts_with([' ', '\t', ',', ';', ':', ')', '}', ']']) {
         return false;
     }
-    if repeats(path, name.spelled) || starts_with_holder(path) {
+    let is_input = path.ends_with(".value") || path.ends_with(".Value");
+    if repeats(path, name.spelled) || starts_with_holder(path) || is_input {
         return true;
     }
     let is_dotted = path.contains(['.', ':', '>']);
     if name.is_in_shell() {
         return rest.starts_with([',', ')']) && (is_dotted || speaks_of_secrets(path));
+    }
+    let is_lone_word = path.len() >= 8 && path.chars().all(char::is_lowercase);
+    if is_lone_word && !speaks_of_secrets(path) && rest.starts_with([',', ')', '}']) {
+        return false;
     }
     if is_followed_by_code(path, rest) || is_type(path) || starts_with_holder(name.spelled) {
         return true;
@@ -147,7 +165,9 @@ fn is_variable(path: &str, rest: &str, name: &Name) -> bool {
         let is_field = path.starts_with(char::is_lowercase) && path.split('.').count() == 2;
         let is_declared = DECLARATIONS.iter().any(|word| name.before.ends_with(word));
         let has_condition = WORD_OPERATORS.iter().any(|word| rest.starts_with(word));
-        return is_field || is_declared || has_condition || speaks_of_secrets(path);
+        let is_capitalised = path.starts_with(char::is_uppercase) && !is_constant(path);
+        let is_named_so = speaks_of_secrets(path) && (is_dotted || !is_capitalised);
+        return is_field || is_declared || has_condition || is_named_so;
     }
     speaks_of_secrets(path) && (is_dotted || is_constant(path) || rest.starts_with(','))
 }
@@ -169,7 +189,7 @@ fn is_followed_by_code(path: &str, rest: &str) -> bool {
 
 fn is_type(path: &str) -> bool {
     path.contains("::")
-        || ["Str", "String", "Bytes"]
+        || ["Str", "String", "Bytes", "Buffer", "Error", "Exception"]
             .iter()
             .any(|ending| path.ends_with(ending))
 }

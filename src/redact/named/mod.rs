@@ -9,15 +9,15 @@
 mod assignment;
 mod code;
 mod prose;
+mod structured;
+mod syntax;
 mod value;
 mod vocabulary;
 
 use std::ops::Range;
 
 use super::places;
-use super::scan::{
-    FIELD, MARK_OPENING, Secret, head, is_word_start, tail, take_back_while, take_while,
-};
+use super::scan::{FIELD, MARK_OPENING, Secret, head, last_word, tail, take_while};
 use super::search::Rule;
 use assignment::Assignment;
 use vocabulary::Name;
@@ -29,13 +29,14 @@ const TRIGGERS: &[&str] = &[
     ".pw", "dpw", "tpw", "pw=", "pw:", "pw\"", "pw\\", "_PW", "PW=", "key", "Key", "KEY", "auth", "Auth",
     "AUTH", "ookie", "OOKIE", "redential", "REDENTIAL", "creds", "CREDS", "salt", "SALT", "pepper",
     "PEPPER", "_PAT", "_pat=",  "HEADERS", "sig=", "ignature=", "appid=", "comb-team",
-    "SecureString", "sensitive", "密码", "密钥", "令牌",
+    "psk", "PSK", "PSW", "bPw", "SESSI", "SecureString", "sensitive", "密码", "密钥", "令牌",
 ];
 
 /// The characters that can stand between a name and its value.
-const AFTER_NAME: [char; 18] = [
+#[rustfmt::skip]
+const AFTER_NAME: &[char] = &[
     '=', ':', '"', '\'', '\\', ' ', '\t', '\n', '\r', '<', '>', '`', '*', '?', ']', '：', '是',
-    FIELD,
+    '(', '[', FIELD,
 ];
 /// How far a name may reach on each side of its trigger.
 const LONGEST_NAME: usize = 80;
@@ -61,11 +62,7 @@ fn name_around(text: &str, hit: Range<usize>) -> Option<Range<usize>> {
     }
 
     let before = tail(&text[..hit.start], LONGEST_NAME);
-    let mut start = hit.start - take_back_while(before, is_name_byte).len();
-    // The `n` of a line break that JSON spells `\n` is no part of the name.
-    if start < hit.start && text[..start].ends_with('\\') && is_word_start(&text[..=start]) {
-        start += 1;
-    }
+    let mut start = hit.start - last_word(before, is_name_byte).len();
     let is_after_diff_mark = text[start..].starts_with('-') && !text[start..].starts_with("--");
     if is_after_diff_mark && start < hit.start {
         start += 1;

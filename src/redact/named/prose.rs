@@ -11,6 +11,8 @@ const COMMON: &[&str] = &[
     "as", "or", "and", "if", "not", "no", "that", "this", "it", "you", "must", "should", "cannot",
     "please", "used", "when",
 ];
+/// How a form says what is wrong with a field.
+const COMPLAINTS: [&str; 5] = ["is ", "too ", "can't ", "must ", "not "];
 const ENDINGS: [&str; 6] = ["ed", "ing", "tion", "able", "ly", "ent"];
 
 /// Whether several words without quotes are a sentence.
@@ -22,8 +24,9 @@ pub fn is_sentence(words: &str) -> bool {
 /// made of common words.
 pub fn is_message(words: &str) -> bool {
     let has_full_stop = words.starts_with(char::is_uppercase) && words.ends_with(['.', '?', ':']);
+    let complains = COMPLAINTS.iter().any(|start| words.starts_with(start));
     words.contains(' ')
-        && (has_full_stop || speaks_of_secrets(words))
+        && (has_full_stop || complains || speaks_of_secrets(words))
         && !words.split(' ').any(is_generated)
 }
 

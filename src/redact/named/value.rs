@@ -1,12 +1,13 @@
 //! Where a named value ends, and whether it is the secret that its name promises.
 
-use super::assignment::{Assignment, Syntax};
+use super::assignment::Assignment;
 use super::code::is_code;
 use super::prose::{is_message, is_opening, is_sentence};
+use super::syntax::Syntax;
 use super::vocabulary::{Kind, is_constant, repeats, speaks_of_secrets};
-use crate::redact::gutter::block_below;
+use crate::redact::gutter::{Line, block_below};
 use crate::redact::placeholder::is_placeholder;
-use crate::redact::randomness::{is_generated, is_jumbled, syllables};
+use crate::redact::randomness::{has_number, is_generated, is_jumbled, syllables};
 use crate::redact::scan::{
     QUOTES, RECORD, head, is_one_of, offset, rest_of_line, take_while, whole_line,
 };
@@ -39,7 +40,9 @@ pub fn secret_of<'t>(assignment: &Assignment<'t>) -> Option<&'t str> {
         },
     };
     // What follows a string that ends in a name is not a value: `"password: " + word + "!"`.
-    if value.starts_with(' ') || (is_message(value) && !assignment.name.is_constant()) {
+    let is_between_strings = value.starts_with(' ') && value.trim_start().contains(' ');
+    let may_be_label = !assignment.name.is_constant() && !assignment.name.is_phrase();
+    if is_between_strings || (may_be_label && is_message(value)) {
         return None;
     }
     is_secret(value, value, assignment).then_some(value)
@@ -52,7 +55,8 @@ fn is_secret(value: &str, line: &str, assignment: &Assignment) -> bool {
     let names_a_variable = is_constant(start)
         && start.contains('_')
         && speaks_of_secrets(start)
-        && !is_generated(start);
+        && !is_generated(start)
+        && !has_number(start);
     if is_placeholder(start, head(line, 400)) || repeats(start, name.spelled) || names_a_variable {
         return false;
     }
@@ -65,15 +69,31 @@ fn is_secret(value: &str, line: &str, assignment: &Assignment) -> bool {
     let first_word = start.split(' ').next().unwrap_or(start);
     if !name.is_telling || name.kind == Kind::Cookie || assignment.syntax == Syntax::Beside {
         let is_a_name = speaks_of_secrets(start) && !start.contains(char::is_numeric);
-        return is_generated(first_word) && !is_location(start) && !is_a_name;
+        let ends_line = name.is_telling && line.trim_end_matches('.') == value;
+        let is_given = first_word == start && (assignment.syntax != Syntax::Beside || ends_line);
+        let is_odd = is_generated(first_word) || (is_given && is_like_a_password(start, name.kind));
+        return is_odd && !is_location(start) && !is_a_name;
     }
     if is_location(start) {
         return is_generated(first_word);
     }
     match name.kind {
         Kind::Password => value.len() >= 3,
-        _ => value.len() >= 6 && value.parse::<u32>().is_err(),
+        _ if value.parse::<f64>().is_ok() => value.len() >= 8 && !value.contains('.'),
+        _ => value.len() >= 6,
     }
+}
+
+/// Whether it has signs that names do not. Under a hint of a password, so does `hunter2`.
+fn is_like_a_password(word: &str, kind: Kind) -> bool {
+    let signs = word
+        .matches(['!', '@', '#', '%', '^', '&', '*', '+'])
+        .count();
+    let has_digit = word.contains(char::is_numeric);
+    if kind == Kind::Password && word.starts_with(char::is_alphabetic) {
+        return word.len() >= 6 && has_digit && !word.contains(['-', '_', '.', '(', '[']);
+    }
+    word.len() >= 12 && has_digit && signs >= 2 && !word.contains(['[', '|'])
 }
 
 /// `Scheme credentials`, or the credentials alone.
@@ -103,10 +123,14 @@ fn is_cookie(value: &str) -> bool {
 /// A URL or the path of a file.
 fn is_location(value: &str) -> bool {
     let starts = [
-        "/", "./", "../", "~/", "http://", "https://", "file:", "arn:",
+        "/", "./", "../", "~/", "http://", "https://", "file:", "arn:", "op://",
     ];
+    let is_key_file = [".pem", ".key", ".p12", ".json"]
+        .iter()
+        .any(|ending| value.ends_with(ending));
     let has_drive = value.get(1..).is_some_and(|rest| rest.starts_with(":\\"));
-    (has_drive || starts.iter().any(|start| value.starts_with(start))) && !is_jumbled(value)
+    (has_drive || is_key_file || starts.iter().any(|start| value.starts_with(start)))
+        && !is_jumbled(value)
 }
 
 /// What stands in a string, or in all the strings of a list. A string that is not closed, or that
@@ -121,7 +145,12 @@ fn quoted(text: &str) -> Option<&str> {
         [first, second, third, ..] if first == second && first == third => &opening[3..],
         _ => &opening[1..],
     };
-    let mut length = closing_quote(inside, quote as u8)?;
+    let Some(mut length) = closing_quote(inside, quote as u8) else {
+        let triple = opening
+            .get(..3)
+            .filter(|_| opening.len() == inside.len() + 3)?;
+        return Some(head(inside, LONGEST_BLOCK).split_once(triple)?.0.trim());
+    };
     let next = inside[length + 1..].chars().next().unwrap_or(' ');
     let goes_on = next.is_alphanumeric()
         || (!next.is_whitespace() && !AFTER_STRING.contains(next) && length > 0);
@@ -166,25 +195,45 @@ fn unquoted<'t>(assignment: &Assignment<'t>) -> Option<&'t str> {
     Some(first_word(whole_line(assignment.rest), assignment))
 }
 
-/// A block of YAML. With no sign before it, it is mostly a map, or the next statement.
+/// A block of YAML, or what follows a label. With no sign before it, it is mostly a map, or the
+/// next statement.
 fn on_lines_below<'t>(assignment: &Assignment<'t>, has_no_sign: bool) -> Option<&'t str> {
     let rest = head(assignment.rest, LONGEST_BLOCK);
     let mut lines = block_below(rest, assignment.indent());
-    let first = lines.next()?.content;
-    if has_no_sign
-        && (!assignment.starts_line() || first.contains([' ', ':', '(']) || !is_generated(first))
-    {
+    let Some(first) = lines.next().map(|line| line.content) else {
+        return below_label(assignment);
+    };
+    let item = first
+        .strip_prefix("- ")
+        .unwrap_or(first)
+        .trim_matches(QUOTES);
+    if has_no_sign && (item.contains([' ', ':', '(']) || !is_generated(item)) {
         return None;
     }
+    if has_no_sign && !assignment.starts_line() {
+        return below_label(assignment);
+    }
     let last = lines.last().map_or(first, |line| line.content);
-    let block = &rest[offset(rest, first)..offset(rest, last) + last.len()];
-    is_secret(block, first, assignment).then_some(block)
+    let block = &rest[offset(rest, item)..offset(rest, last) + last.len()];
+    is_secret(item, item, assignment).then(|| block.trim_end_matches(QUOTES))
+}
+
+/// `Your API key:` with a generated word alone on the next line that has any.
+fn below_label<'t>(assignment: &Assignment<'t>) -> Option<&'t str> {
+    let name = &assignment.name;
+    let lines = head(assignment.rest, 400).split('\n').skip(1).take(2);
+    let word = lines
+        .map(|line| Line::of(line).content)
+        .find(|line| !line.is_empty())?;
+    let is_alone = !word.contains([' ', ':', '=', '(', '.', '/', '"']) && is_generated(word);
+    let is_label = name.is_telling && name.after.starts_with(':');
+    (is_label && is_alone && is_secret(word, word, assignment)).then_some(word)
 }
 
 /// `SecretStr("…")`
 fn literal_in_code<'t>(line: &'t str, assignment: &Assignment) -> Option<&'t str> {
     let (_, arguments) = line.split_once('(')?;
-    let literal = quoted(arguments)?;
+    let literal = quoted(arguments.strip_prefix("default=").unwrap_or(arguments))?;
     let is_one_word = !literal.contains([' ', '/', '.', '_']);
     (assignment.name.is_telling && is_one_word && is_generated(literal)).then_some(literal)
 }

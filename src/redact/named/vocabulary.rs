@@ -3,17 +3,18 @@
 use std::ops::Range;
 
 use crate::redact::randomness::syllables;
-use crate::redact::scan::{head, is_one_of};
+use crate::redact::scan::{FIELD, head, is_one_of, last_word, tail};
 
 const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "passcode", "密码"];
 /// Each is also the end of longer words, as in `dbpass` and `apikey`.
 const STEMS: &[&str] = &[
-    "pass", "pwd", "pw", "secret", "token", "key", "auth", "密钥", "令牌",
+    "pass", "pwd", "psw", "pw", "secret", "token", "key", "auth", "密钥", "令牌",
 ];
 /// Words that may name a secret, or something else.
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
-    "credential", "credentials", "creds", "salt", "pepper", "pat", "team",
+    "credential", "credentials", "creds", "salt", "pepper", "pat", "team", "psk", "passwords",
+    "secrets", "jsessionid", "phpsessid",
 ];
 
 /// Words before `key`, `token` or `pass` that make it telling.
@@ -22,23 +23,39 @@ const OWNERS: &[&str] = &[
     "api", "access", "secret", "private", "auth", "oauth", "refresh", "bearer", "session", "bot",
     "license", "encryption", "signing", "account", "master", "app", "subscription", "client",
     "service", "admin", "root", "shared", "consumer", "ssh", "deploy", "db", "user", "smtp", "mail",
-    "ftp", "proxy", "pg", "mysql", "redis", "bind", "store", "require",
+    "ftp", "proxy", "pg", "mysql", "redis", "bind", "store", "require", "jwt", "github", "gitlab",
+    "slack", "vault", "npm", "openai", "anthropic", "stripe", "become",
+];
+
+/// Those that do so with a space between.
+#[rustfmt::skip]
+const LABEL_OWNERS: &[&str] = &[
+    "api", "access", "secret", "private", "auth", "refresh", "bot", "license", "encryption",
+    "master", "root",
 ];
 
 /// Words before those that make it something else.
 #[rustfmt::skip]
 const HARMLESS_OWNERS: &[&str] = &[
     "page", "next", "first", "last", "max", "per", "eos", "bos", "pad", "unk", "stop",
-    "continuation", "cancellation", "progress", "public", "pub", "publishable", "primary",
-    "foreign", "sort", "cache", "partition", "idempotency", "object", "host", "gpg", "has", "is",
-    "use", "show", "to", "all", "by", "old",
+    "continuation", "cancellation", "progress", "public", "pub", "publishable", "foreign", "sort",
+    "partition", "idempotency", "has", "is", "use", "show", "to", "all", "by",
+];
+/// The same, but only before `key`.
+const HARMLESS_KEYS: &[&str] = &["cache", "object"];
+
+/// Words before a name that leave only a hint: it is mostly an action's, a message's or a field's.
+#[rustfmt::skip]
+const DOUBTFUL_OWNERS: &[&str] = &[
+    "reset", "change", "forgot", "generate", "invalid", "wrong", "bad", "missing", "expired", "no",
+    "existing", "pull", "start", "end", "primary", "project", "group", "render", "s",
 ];
 
 /// Words after which a name is about a secret rather than one.
 #[rustfmt::skip]
 const HARMLESS_ENDINGS: &[&str] = &[
     "id", "ids", "file", "path", "dir", "name", "url", "uri", "arn", "type", "count", "env", "var",
-    "header", "field", "prefix", "re", "pattern", "algorithm", "error", "at",
+    "field", "prefix", "re", "pattern", "algorithm", "hasher", "method", "sock", "error", "at",
 ];
 
 /// Words that leave it to the word before them.
@@ -114,6 +131,10 @@ impl<'t> Name<'t> {
         is_constant(self.spelled)
     }
 
+    pub fn is_phrase(&self) -> bool {
+        self.spelled.to_ascii_lowercase().ends_with("phrase")
+    }
+
     pub fn is_option(&self) -> bool {
         self.spelled.starts_with("--")
     }
@@ -149,9 +170,14 @@ impl<'t> Name<'t> {
         {
             words.pop();
         }
-        let last = self.meaning_of_last(&words);
-        if !matches!(last, Meaning::Nothing) {
-            return last;
+        if words.len() == 1 {
+            words.splice(..0, self.word_before());
+        }
+        let is_doubtful = matches!(words[..], [.., owner, _] if is_one_of(owner, DOUBTFUL_OWNERS));
+        match self.meaning_of_last(&words) {
+            Meaning::Nothing => {}
+            Meaning::Telling(kind) if is_doubtful => return Meaning::Hint(kind),
+            meaning => return meaning,
         }
         while words.pop().is_some() {
             match self.meaning_of_last(&words) {
@@ -161,6 +187,14 @@ impl<'t> Name<'t> {
             }
         }
         Meaning::Nothing
+    }
+
+    /// The owner in a label of several words: `API Key: …`.
+    fn word_before(&self) -> Option<&'t str> {
+        let before = self.before.strip_suffix(' ')?;
+        let word = last_word(tail(before, 20), |byte| byte.is_ascii_alphabetic());
+        let is_label = self.after.starts_with([':', FIELD, '"', '*']);
+        (is_label && is_one_of(word, LABEL_OWNERS)).then_some(word)
     }
 
     fn meaning_of_last(&self, words: &[&str]) -> Meaning {
@@ -190,8 +224,12 @@ impl<'t> Name<'t> {
         match word.as_str() {
             "authorization" => Meaning::Telling(Kind::Authorization),
             "cookie" | "cookies" => Meaning::Telling(Kind::Cookie),
-            "keys" if is_one_of(owner, &["api", "secret", "access"]) => Meaning::Hint(Kind::Secret),
+            "keys" | "tokens" if is_one_of(owner, &["api", "secret", "access"]) => {
+                Meaning::Hint(Kind::Secret)
+            }
             "id" if owner.eq_ignore_ascii_case("secret") => Meaning::Hint(Kind::Secret),
+            "header" if owner.eq_ignore_ascii_case("auth") => Meaning::Hint(Kind::Authorization),
+            "header" => Meaning::Harmless,
             "headers" if self.is_in_shell() => Meaning::Hint(Kind::Secret),
             "sig" | "signature" | "appid" if self.is_parameter() => Meaning::Hint(Kind::Secret),
 
@@ -206,20 +244,32 @@ impl<'t> Name<'t> {
         let is_given = self.is_in_shell() || self.is_parameter();
         match stem {
             "secret" | "密钥" | "令牌" => Meaning::Telling(Kind::Secret),
-            "pw" | "pwd" if !owner.is_empty() || self.is_parameter() => {
+            // A shell's working folder, and the outcome or the number of tests.
+            "pwd" if owner.is_empty() && self.after.starts_with("=/") => Meaning::Harmless,
+            "pass" if self.spelled == "PASS" && !is_given => Meaning::Harmless,
+            "pass" if owner.is_empty() && self.is_given_a_count() => Meaning::Harmless,
+            "pw" | "pwd" | "psw" if !owner.is_empty() || is_given => {
                 Meaning::Telling(Kind::Password)
             }
-            // A shell's working folder, and the outcome of a test.
-            "pwd" if self.after.starts_with("=/") => Meaning::Harmless,
-            "pass" if self.spelled == "PASS" && !is_given => Meaning::Harmless,
+            "pwd" => Meaning::Telling(Kind::Password),
             _ if is_one_of(owner, HARMLESS_OWNERS) => Meaning::Harmless,
-            "pass" | "pw" | "pwd" if is_owned || is_given => Meaning::Telling(Kind::Password),
-            "pass" | "pw" | "pwd" => Meaning::Hint(Kind::Password),
+            "pass" if is_owned || is_given => Meaning::Telling(Kind::Password),
+            "pass" | "pw" | "psw" => Meaning::Hint(Kind::Password),
             "token" if is_owned || is_given || self.is_constant() => Meaning::Telling(Kind::Secret),
-            "key" if is_owned => Meaning::Telling(Kind::Secret),
+            "key" if is_one_of(owner, HARMLESS_KEYS) => Meaning::Harmless,
             "key" if owner.is_empty() && !is_given => Meaning::Harmless,
+            "key" if is_owned => Meaning::Telling(Kind::Secret),
+            "key" | "auth" if !owner.is_empty() && self.is_constant() && is_given => {
+                Meaning::Telling(Kind::Secret)
+            }
             _ => Meaning::Hint(Kind::Secret),
         }
+    }
+
+    fn is_given_a_count(&self) -> bool {
+        let value = head(self.after, 8).trim_start_matches('=');
+        let count = value.split([' ', ',', ';', '\n', '\r', '\\', '"']).next();
+        count.is_some_and(|count| count.parse::<u16>().is_ok())
     }
 }
 

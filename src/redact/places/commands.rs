@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::logins::login;
 use super::password;
-use crate::redact::scan::{QUOTES, Secret, head, is_word_start, offset, take_while};
+use crate::redact::randomness::is_generated;
+use crate::redact::scan::{QUOTES, Secret, head, is_word_start, line_so_far, offset, take_while};
 use crate::redact::strings::closing_quote;
 
 const LONGEST_COMMAND: usize = 2000;
@@ -40,12 +41,16 @@ const OPTIONS: &[(&str, &str, Takes)] = &[
     ("zip", "-P", Takes::Password),
     ("7z ", "-p", Takes::JoinedPassword),
     ("sshpass", "-p", Takes::Password),
+    ("mosquitto", "-P", Takes::Password),
     // Of docker, podman, helm, az, oc and many more.
     ("login", "-p", Takes::Password),
 ];
 
-/// After one of these, the name of a program is that of a container or a service.
-const NAMING_OPTIONS: [&str; 2] = ["--name", "--hostname"];
+/// After one of these, the name of a program is that of a container, or a word to look for.
+#[rustfmt::skip]
+const BEFORE_NAMES: &[&str] = &[
+    "--name", "--hostname", "-name", "-d", "-k", "up", "grep", "--grep", "rg", "test",
+];
 
 pub fn triggers() -> Vec<&'static str> {
     let mut programs: Vec<&str> = OPTIONS.iter().map(|&(program, ..)| program).collect();
@@ -60,19 +65,27 @@ pub fn program_around(text: &str, hit: Range<usize>) -> Option<Range<usize>> {
     }
     let hit = hit.start..hit.start + text[hit].trim_end().len();
     let rest = head(&text[hit.end..], LONGEST_COMMAND);
-    let ending = take_while(rest, |byte| byte.is_ascii_lowercase() || byte == b'.');
+    let ending = take_while(rest, |byte| {
+        byte.is_ascii_lowercase() || b"._".contains(&byte)
+    });
     let arguments = &rest[ending.len()..];
-    let may_have_option = arguments.starts_with([' ', '"', '\'', '\\']) && arguments.contains('-');
-    may_have_option.then_some(hit.start..hit.end + ending.len())
+    let has_option = arguments.contains('-') || &text[hit.clone()] == "login";
+    let has_arguments = arguments.starts_with([' ', '"', '\'', '\\']);
+    (has_arguments && has_option).then_some(hit.start..hit.end + ending.len())
 }
 
 pub fn find_passwords(text: &str, program: Range<usize>, secrets: &mut Vec<Secret>) {
-    let before = text[..program.start].trim_end_matches([' ', '=']);
-    if NAMING_OPTIONS.iter().any(|option| before.ends_with(option)) {
+    if is_only_named(&text[..program.start]) {
         return;
     }
     let name = &text[program.clone()];
     let words = arguments(head(&text[program.end..], LONGEST_COMMAND));
+    if name == "login"
+        && let Some(first) = words.first()
+        && is_token(first)
+    {
+        secrets.extend(password(text, first));
+    }
     for &(program, option, takes) in OPTIONS {
         if !name.starts_with(program.trim_end()) {
             continue;
@@ -92,6 +105,41 @@ pub fn find_passwords(text: &str, program: Range<usize>, secrets: &mut Vec<Secre
                 }
             }
         }
+    }
+}
+
+/// Some programs take one after `login`, where others take a host.
+fn is_token(word: &str) -> bool {
+    word.len() >= 20 && is_generated(word) && !word.contains(['.', '/', '='])
+}
+
+/// Whether what follows this text is an argument, or a folder that has a program's name.
+fn is_only_named(before: &str) -> bool {
+    let before = line_so_far(before);
+    let word = before
+        .trim_end_matches([' ', '='])
+        .rsplit([' ', '"'])
+        .next();
+    let is_folder = before.ends_with('/') && !before.ends_with("bin/") && !before.ends_with("./");
+    is_folder || word.is_some_and(|word| BEFORE_NAMES.contains(&word))
+}
+
+/// `echo … | docker login --password-stdin`. The trigger says that a password is read.
+pub fn find_piped(text: &str, hit: Range<usize>, secrets: &mut Vec<Secret>) {
+    let Some((source, _)) = line_so_far(&text[..hit.start]).rsplit_once('|') else {
+        return;
+    };
+    let Some((_, echoed)) = source.rsplit_once("echo") else {
+        return;
+    };
+    if let [word] | ["-n", word] = arguments(echoed.trim_end())[..] {
+        let is_login = text[hit].starts_with("chpas");
+        let takes = if is_login {
+            Takes::Login
+        } else {
+            Takes::Password
+        };
+        secrets.extend(secret_in(text, unquoted(word), takes));
     }
 }
 
@@ -122,7 +170,11 @@ fn joined_value<'w>(word: &'w str, option: &str) -> Option<&'w str> {
     let flags = word
         .strip_prefix('-')?
         .strip_suffix(option.strip_prefix('-')?)?;
-    flags.chars().all(|c| c.is_ascii_alphabetic()).then_some("")
+    let nothing = &word[word.len()..];
+    flags
+        .chars()
+        .all(|c| c.is_ascii_alphabetic())
+        .then_some(nothing)
 }
 
 fn unquoted(word: &str) -> &str {

@@ -55,6 +55,12 @@ pub fn in_url(text: &str, hit: Range<usize>) -> Option<Secret> {
     login(text, &url[..last_at])
 }
 
+/// `user:password@tcp(host)/database`
+pub fn in_go_dsn(text: &str, hit: Range<usize>, secrets: &mut Vec<Secret>) {
+    let word = line_so_far(&text[..hit.start]).rsplit([' ', '\t']).next();
+    secrets.extend(word.and_then(|word| login(text, word.split("://").last()?)));
+}
+
 /// Python's `auth=("user", "password")` and `HTTPBasicAuth("user", "password")`.
 pub fn in_pair(text: &str, hit: Range<usize>, secrets: &mut Vec<Secret>) {
     if let Some((user, rest)) = rest_of_line(&text[hit.end..]).split_once(',')
