@@ -158,7 +158,7 @@ struct Triggers {
 impl Triggers {
     fn new(triggers: &[(&str, Rule)], is_vectorised: bool) -> Self {
         let (patterns, rules): (Vec<&str>, Vec<Rule>) = triggers.iter().copied().unzip();
-        // The table is faster to search and slower to build, and a vectorised search seldom uses it.
+        // The table is faster to search and slower to build. A vectorised search seldom uses it.
         let kind = if is_vectorised {
             AhoCorasickKind::ContiguousNFA
         } else {

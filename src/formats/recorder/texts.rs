@@ -13,7 +13,7 @@ pub(super) struct Texts<'a> {
     pub redactor: &'a Redactor,
     /// `None` if no text is kept. It is then only measured.
     pub writer: Option<TextWriter<'a>>,
-    /// The agent's working folder, which targets are shown relative to. It is redacted, as they are.
+    /// The agent's working folder, which targets are shown relative to. Redacted, as they are.
     pub folder: Folder,
     pub folder_as_logged: String,
     /// Messages already stored, so that the history which each call repeats refers to them.

@@ -84,7 +84,7 @@ impl Results {
     }
 }
 
-/// Of several verdicts, any failure stands. A status that is fine gives way to them, and to a score.
+/// Of several verdicts, any failure stands. A fine status gives way to them, and to a score.
 fn deciding_cell<'c>(columns: &Columns, cells: &[&'c str], has_score: bool) -> &'c str {
     let verdicts = columns.cells(VERDICT, cells).filter(|cell| !is_blank(cell));
     if let Some(worst) = verdicts.min_by_key(|cell| (verdict(cell).is_none(), verdict(cell))) {

@@ -123,7 +123,8 @@ fn string_on_next_line(rest: &str) -> Option<&str> {
     let (line_end, below) = head(rest, 400).split_once('\n')?;
     let line = Line::of(rest_of_line(below));
     let goes_on = ["", "("].contains(&line_end.trim()) && line.indent > 0;
-    (goes_on && line.content.starts_with(QUOTES)).then(|| &rest[offset(rest, line.content)..])
+    let is_string = line.content.starts_with(QUOTES) && !line.content.starts_with("\"\"\"");
+    (goes_on && is_string).then(|| &rest[offset(rest, line.content)..])
 }
 
 /// Skips an anchor or a standard tag: `&shared …`, `!!str …`.

@@ -26,10 +26,10 @@ use vocabulary::Name;
 #[rustfmt::skip]
 const TRIGGERS: &[&str] = &[
     "oken", "OKEN", "ecret", "ECRET", "pass", "Pass", "PASS", "pwd", "Pwd", "PWD", "_pw", "-pw",
-    ".pw", "dpw", "tpw", "pw=", "pw:", "pw\"", "pw\\", "_PW", "PW=", "key", "Key", "KEY", "auth", "Auth",
-    "AUTH", "ookie", "OOKIE", "redential", "REDENTIAL", "creds", "CREDS", "salt", "SALT", "pepper",
-    "PEPPER", "_PAT", "_pat=",  "HEADERS", "sig=", "ignature=", "appid=", "comb-team",
-    "psk", "PSK", "PSW", "bPw", "SESSI", "SecureString", "sensitive", "密码", "密钥", "令牌",
+    ".pw", "dpw", "tpw", "bPw", "pw=", "pw:", "pw\"", "pw\\", "_PW", "PW=", "PSW", "psk", "PSK",
+    "key", "Key", "KEY", "auth", "Auth", "AUTH", "ookie", "OOKIE", "SESSI", "redential",
+    "REDENTIAL", "creds", "CREDS", "salt", "SALT", "pepper", "PEPPER", "_PAT", "_pat=", "HEADERS",
+    "sig=", "ignature=", "appid=", "comb-team", "SecureString", "sensitive", "密码", "密钥", "令牌",
 ];
 
 /// The characters that can stand between a name and its value.

@@ -13,7 +13,10 @@ const OBJECT_REACH: usize = 200;
 const VALUE_KEYS: [&str; 3] = ["value", "ParameterValue", "stringValue"];
 
 pub fn in_attribute<'t>(name: &Name<'t>) -> Start<'t> {
-    Some((Syntax::Attribute, name.after.strip_prefix(FIELD)?))
+    Some((
+        Syntax::Attribute,
+        name.after.trim_start_matches(']').strip_prefix(FIELD)?,
+    ))
 }
 
 /// `<password>…`, `<entry key="password">…`, and a property list's `<key>password</key><string>…`.

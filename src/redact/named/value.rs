@@ -69,7 +69,8 @@ fn is_secret(value: &str, line: &str, assignment: &Assignment) -> bool {
     let first_word = start.split(' ').next().unwrap_or(start);
     if !name.is_telling || name.kind == Kind::Cookie || assignment.syntax == Syntax::Beside {
         let is_a_name = speaks_of_secrets(start) && !start.contains(char::is_numeric);
-        let ends_line = name.is_telling && line.trim_end_matches('.') == value;
+        let is_in_list = name.after.starts_with(QUOTES);
+        let ends_line = name.is_telling && !is_in_list && line.trim_end_matches('.') == value;
         let is_given = first_word == start && (assignment.syntax != Syntax::Beside || ends_line);
         let is_odd = is_generated(first_word) || (is_given && is_like_a_password(start, name.kind));
         return is_odd && !is_location(start) && !is_a_name;

@@ -14,7 +14,7 @@ const STEMS: &[&str] = &[
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
     "credential", "credentials", "creds", "salt", "pepper", "pat", "team", "psk", "passwords",
-    "secrets", "jsessionid", "phpsessid",
+    "secrets", "jsessionid", "phpsessid", "passkey", "keypass",
 ];
 
 /// Words before `key`, `token` or `pass` that make it telling.
@@ -228,7 +228,9 @@ impl<'t> Name<'t> {
                 Meaning::Hint(Kind::Secret)
             }
             "id" if owner.eq_ignore_ascii_case("secret") => Meaning::Hint(Kind::Secret),
-            "header" if owner.eq_ignore_ascii_case("auth") => Meaning::Hint(Kind::Authorization),
+            "header" if is_one_of(owner, &["auth", "authorization"]) => {
+                Meaning::Hint(Kind::Authorization)
+            }
             "header" => Meaning::Harmless,
             "headers" if self.is_in_shell() => Meaning::Hint(Kind::Secret),
             "sig" | "signature" | "appid" if self.is_parameter() => Meaning::Hint(Kind::Secret),
@@ -251,7 +253,8 @@ impl<'t> Name<'t> {
             "pw" | "pwd" | "psw" if !owner.is_empty() || is_given => {
                 Meaning::Telling(Kind::Password)
             }
-            "pwd" => Meaning::Telling(Kind::Password),
+            "pwd" if self.is_a_key() => Meaning::Telling(Kind::Password),
+            "pwd" => Meaning::Hint(Kind::Password),
             _ if is_one_of(owner, HARMLESS_OWNERS) => Meaning::Harmless,
             "pass" if is_owned || is_given => Meaning::Telling(Kind::Password),
             "pass" | "pw" | "psw" => Meaning::Hint(Kind::Password),
@@ -264,6 +267,11 @@ impl<'t> Name<'t> {
             }
             _ => Meaning::Hint(Kind::Secret),
         }
+    }
+
+    fn is_a_key(&self) -> bool {
+        let after = self.after.trim_start_matches(['"', '\'', '\\', ' ']);
+        after.starts_with([':', '=', FIELD])
     }
 
     fn is_given_a_count(&self) -> bool {
