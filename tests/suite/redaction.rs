@@ -468,7 +468,7 @@ fn ordinary_commands_settings_code_and_test_results_stay_readable() {
         "password: too short",
         "def new() -> \"PrivateKey\":\n    \"\"\"\n    Makes one.\n    \"\"\"",
         "it shows `ls`, `pwd`, `python3`",
-        "[\"password\", \"address2\"]",
+        "[\"password\", \"street2\"]",
         "OPENAI_API_KEY: present",
         "INVALID_TOKEN = \"The token is invalid or has expired\"",
         r#""@octokit/auth-token": "^4.0.0","#,
