@@ -7,11 +7,13 @@ use crate::config::Verdicts;
 use crate::model::{About, Map, Set};
 use crate::redact::{Id, Redactor};
 
+/// A match, with the depth of its file's folder.
+type MatchAtDepth<'r> = (Match<'r>, usize);
+
 /// The matches of all of a batch's results files.
 #[derive(Default)]
 pub struct Judgements<'r> {
-    /// Each match with the depth of its file's folder.
-    by_run: Map<usize, Vec<(Match<'r>, usize)>>,
+    by_run: Map<usize, Vec<MatchAtDepth<'r>>>,
     /// The JUnit classes that have a test case of each name.
     classes: Map<&'r str, Set<&'r str>>,
 }
@@ -85,7 +87,7 @@ impl<'r> Judgements<'r> {
 }
 
 /// Leaves out the rows of files that are further from the run than one that has a verdict for it.
-fn nearest<'m, 'r>(matches: &'m [(Match<'r>, usize)]) -> impl Iterator<Item = &'m Match<'r>> {
+fn nearest<'m, 'r>(matches: &'m [MatchAtDepth<'r>]) -> impl Iterator<Item = &'m Match<'r>> {
     let judging = matches
         .iter()
         .filter(|(found, _)| found.row.passed.is_some() || found.row.score.is_some());

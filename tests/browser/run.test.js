@@ -29,6 +29,11 @@ testOnEachHost("the transcript shows Markdown, and a call shows its history", as
 
   await page.locator(".entry-head").last().click();
   await page.getByText(/\d+ earlier messages/).click();
+  const more = page.locator("#panel .more");
+  await more.waitFor();
+  while ((await more.count()) > 0) {
+    await more.evaluateAll((buttons) => buttons[0]?.click());
+  }
   await eventually(() => panelText(page), /Tool call: read_file/);
 });
 
@@ -45,6 +50,11 @@ testOnEachHost("a long history from a pool has every message in order", async (t
 
   const page = await openPage(t, pooled, `${pooled.runs[0].page}#span=call`, { host });
   await page.getByText(/1,100 earlier messages/).click();
+  const more = page.locator("#panel .more");
+  await more.waitFor();
+  while ((await more.count()) > 0) {
+    await more.evaluateAll((buttons) => buttons[0]?.click());
+  }
   await eventually(
     async () => (await panelText(page)).match(/message-\d+/g),
     messages.map((message) => message.content),

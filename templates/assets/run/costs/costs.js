@@ -11,7 +11,7 @@ import { getParam, setParams } from "../../page/url.js";
 import { attrs, el, fill } from "../../ui/dom.js";
 import { Grid } from "../../ui/grid.js";
 import { button } from "../../ui/widgets.js";
-import { costOf,  grouped, percent, UNKNOWN } from "../../units.js";
+import { costOf, grouped, percent, UNKNOWN } from "../../units.js";
 import { CLASS_TITLES, TOKEN_CLASSES } from "../tokens.js";
 import { modelTable } from "./models.js";
 import { editedRates, resetRates } from "./prices.js";

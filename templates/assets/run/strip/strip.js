@@ -6,7 +6,7 @@
 /** @import { Points } from "./points.js" */
 import { clamp, sum } from "../../math.js";
 import { attrs, byId, el, reveal } from "../../ui/dom.js";
-import { compact,  duration } from "../../units.js";
+import { compact, duration } from "../../units.js";
 import { currentZoom } from "../zoom.js";
 import {
   CONTEXT_LANE,
