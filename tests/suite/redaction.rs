@@ -415,9 +415,16 @@ fn vendors_keys_are_known_by_prefix_or_by_a_sign_inside() {
     }
 }
 
+#[track_caller]
+fn assert_readable(texts: &[&str]) {
+    for text in texts.iter().copied().flat_map(as_tools_show_it) {
+        assert_eq!(hidden(&text), text);
+    }
+}
+
 #[test]
-fn ordinary_commands_settings_code_and_test_results_stay_readable() {
-    let texts = [
+fn ordinary_commands_settings_and_test_results_stay_readable() {
+    assert_readable(&[
         "git commit -m 'fix login page' && mkdir -p src/pages",
         "docker run --name mysql -p3306:3306 mysql",
         "docker run -u app:staff img",
@@ -439,6 +446,28 @@ fn ordinary_commands_settings_code_and_test_results_stay_readable() {
         "Enter password: Traceback (most recent call last):",
         "bash: return: secret: numeric argument required",
         "<error>c.password = ''</error>",
+        "OPENAI_API_KEY=your-key-here",
+        "GOOGLE_APPLICATION_CREDENTIALS=/etc/gcp/key.json",
+        "Done. PASS=142 WARN=0 ERROR=0",
+        "test_reset_password: AssertionError",
+        "rejects a short password: 12ms",
+        "cargo test login -p server",
+        "find /var/lib/mysql -print",
+        "docker exec mysql netstat -tlnp",
+        "mysql -u root -Np shop",
+        "password: too short",
+        "it shows `ls`, `pwd`, `python3`",
+        "OPENAI_API_KEY: present",
+        r#""@octokit/auth-token": "^4.0.0","#,
+        "existingSecret: postgres-credentials",
+        "private_key: certs/server.key",
+        "https://a.test/home/about src/pages/home/index.tsx /home/runner/work --home-dir",
+    ]);
+}
+
+#[test]
+fn code_and_placeholders_stay_readable() {
+    assert_readable(&[
         "password = models.CharField(max_length=64)",
         "self.password = value",
         "connect(user=user, password=db_password, host=host)",
@@ -450,36 +479,17 @@ fn ordinary_commands_settings_code_and_test_results_stay_readable() {
         r#"{"password": "Enter your password"}"#,
         "password: ${{ secrets.DB_PASSWORD }}",
         "api_key: <your key>",
-        "OPENAI_API_KEY=your-key-here",
-        "GOOGLE_APPLICATION_CREDENTIALS=/etc/gcp/key.json",
         "src/auth.py:12:def login(user):",
-        "Done. PASS=142 WARN=0 ERROR=0",
-        "test_reset_password: AssertionError",
-        "rejects a short password: 12ms",
-        "cargo test login -p server",
-        "find /var/lib/mysql -print",
-        "docker exec mysql netstat -tlnp",
-        "mysql -u root -Np shop",
         "password: event.target.value",
         "password: &'a str,",
         "fn mix(secret: &Aligned<[u8; SIZE]>)",
         "class A{constructor({password:e,signed:n}){}}",
         "password: !Ref DBPassword",
-        "password: too short",
         "def new() -> \"PrivateKey\":\n    \"\"\"\n    Makes one.\n    \"\"\"",
-        "it shows `ls`, `pwd`, `python3`",
         "[\"password\", \"street2\"]",
-        "OPENAI_API_KEY: present",
         "INVALID_TOKEN = \"The token is invalid or has expired\"",
-        r#""@octokit/auth-token": "^4.0.0","#,
-        "existingSecret: postgres-credentials",
-        "private_key: certs/server.key",
         "--home-bg: red; GET /Users/123; import '@/home/Header'",
-        "https://a.test/home/about src/pages/home/index.tsx /home/runner/work --home-dir",
-    ];
-    for text in texts.into_iter().flat_map(as_tools_show_it) {
-        assert_eq!(hidden(&text), text);
-    }
+    ]);
 }
 
 #[test]
