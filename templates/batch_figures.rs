@@ -83,6 +83,8 @@ fn passes_note(batch: &Rollups) -> Option<String> {
 fn time_split(batch: &Rollups) -> String {
     match (batch.time.model, batch.time.tools) {
         (0, 0) => "not recorded".into(),
+        (model, 0) => format!("{} / –", duration(model)),
+        (0, tools) => format!("– / {}", duration(tools)),
         (model, tools) => format!("{} / {}", duration(model), duration(tools)),
     }
 }

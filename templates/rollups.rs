@@ -4,6 +4,7 @@ use maud::{Markup, Render, html};
 
 use super::figures::Bar;
 use crate::analysis::breakdown::ModelUse;
+use crate::analysis::breakdown::Tally;
 use crate::analysis::rollups::{BatchTally, Rollups};
 use crate::model::units::{self, grouped, percent, plural};
 use crate::model::{Totals, Usage};
@@ -243,9 +244,19 @@ fn spending<'a>(
     }
 }
 
+/// Of all the calls, so it is a lower bound if the log lacks the outcome of some.
+fn failed_share(tally: &Tally) -> String {
+    let share = percent(tally.failed, tally.count);
+    match (tally.unjudged, tally.failed) {
+        (0, _) => share,
+        (_, 0) => "–".into(),
+        _ => format!("≥ {share}"),
+    }
+}
+
 fn tools(tools: &[BatchTally]) -> Chart {
     let rows = tally_rows(tools, "tool", |BatchTally { tally, .. }| {
-        html! { td.num.short.bad[tally.failed > 0] { (percent(tally.failed, tally.count)) } }
+        html! { td.num.short.bad[tally.failed > 0] { (failed_share(tally)) } }
     });
     Chart {
         title: "Tools by time".into(),

@@ -25,7 +25,8 @@ pub fn page(run: &Summary, data: &Embedded) -> Page {
             (findings(run))
             div #notes.notes hidden {}
             div.asides {
-                @if !run.warnings.is_empty() { (warnings(&run.warnings)) }
+                (asides("warnings", &plural(run.warnings.len(), "warning"), &run.warnings))
+                (asides("remarks", "About this log", &run.remarks))
                 p #related.related {}
             }
             div #strip.strip hidden {}
@@ -108,14 +109,12 @@ fn top_figures(run: &Summary) -> [Figure; 8] {
 }
 
 fn time_note(run: &Summary) -> Option<String> {
-    match (run.time.model, run.time.tools) {
-        (0, 0) => None,
-        (model, tools) => Some(format!(
-            "{} model, {} tools",
-            duration(model),
-            duration(tools)
-        )),
-    }
+    let parts = [(run.time.model, "model"), (run.time.tools, "tools")];
+    let known = parts.iter().filter(|&&(time, _)| time > 0);
+    let known: Vec<String> = known
+        .map(|&(time, what)| format!("{} {what}", duration(time)))
+        .collect();
+    (!known.is_empty()).then(|| known.join(", "))
 }
 
 fn failed_note(count: u64) -> Option<String> {
@@ -152,13 +151,15 @@ fn with_step(text: &str, span_id: &str, run: &Summary) -> Markup {
     }
 }
 
-fn warnings(warnings: &[Warning]) -> Markup {
-    let kinds: Vec<&str> = warnings.iter().map(|warning| warning.kind.name()).collect();
+fn asides(id: &str, title: &str, items: &[Warning]) -> Markup {
+    let kinds: Vec<&str> = items.iter().map(|item| item.kind.name()).collect();
     html! {
-        details #warnings {
-            summary { (plural(warnings.len(), "warning")) ": " (kinds.join(", ")) }
-            ul {
-                @for warning in warnings { li { (warning.message) } }
+        @if !items.is_empty() {
+            details id=(id) {
+                summary { (title) ": " (kinds.join(", ")) }
+                ul {
+                    @for item in items { li { (item.message) } }
+                }
             }
         }
     }

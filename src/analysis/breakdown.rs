@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::retries::{Retry, error_code, retries};
+use super::timing::working_time;
 use crate::model::units::SECOND;
-use crate::model::{Call, Kind, Money, Rates, Run, Span, Totals};
+use crate::model::{Call, Kind, Money, Rates, Run, Span, Timing, Totals};
 use crate::redact::{Id, Text};
 
 const DAY: u64 = 86_400 * SECOND;
@@ -50,6 +51,8 @@ pub struct TurnUse {
 pub struct Tally {
     pub count: u64,
     pub failed: u64,
+    /// How many have no outcome in the log.
+    pub unjudged: u64,
     pub time: Option<u64>,
     /// The span to look at: the first failure, else the first of all.
     pub example: Id,
@@ -61,7 +64,7 @@ impl Breakdown {
         let mut sums = Sums::default();
         for (row, span) in run.spans.iter().enumerate() {
             if span.is_call() || span.call.is_some() {
-                sums.add(span, run.duration(row));
+                sums.add(span, working_time(run, row));
             }
         }
         let mut totals: Totals = sums.turns.values().copied().sum();
@@ -112,7 +115,9 @@ impl<'a> Sums<'a> {
         *self.days.entry(span.start / DAY * DAY).or_default() += totals;
         self.first_tokens.extend(call.first_token);
         if span.kind == Kind::Model && !span.failed() && !span.unfinished {
-            self.latencies.extend(duration);
+            // A start that is inferred from a line with the same time tells nothing.
+            self.latencies
+                .extend(duration.filter(|&length| length > 0 || span.timing == Timing::Recorded));
         }
     }
 }
@@ -198,6 +203,7 @@ impl Tally {
         Self {
             count: 1,
             failed: span.failed().into(),
+            unjudged: span.outcome_unknown.into(),
             time,
             example: span.id.clone(),
         }
@@ -214,6 +220,7 @@ impl Tally {
         }
         self.count += other.count;
         self.failed += other.failed;
+        self.unjudged += other.unjudged;
         if let Some(time) = other.time {
             self.time = Some(time.saturating_add(self.time.unwrap_or(0)));
         }

@@ -75,6 +75,19 @@ impl Progress {
     }
 }
 
+/// A tool call with no outcome of its own has that of the spans that did its work, or refused it.
+pub fn lift_outcomes(run: &mut Run) {
+    for row in run.rows().skip(1) {
+        let parent = run.nodes[row].parent as usize;
+        let span = &run.spans[row];
+        let tells = span.kind == Kind::Other || (span.kind == Kind::Wait && span.failed());
+        if tells && !span.unfinished && run.spans[parent].outcome_unknown {
+            run.spans[parent].failure = span.failure.clone();
+            run.spans[parent].outcome_unknown = false;
+        }
+    }
+}
+
 /// An error is recovered if a later call by the same agent, in the same turn, has the same
 /// signature and no error.
 pub fn mark_recovered(run: &mut Run) {

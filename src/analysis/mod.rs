@@ -43,8 +43,10 @@ pub fn analyse(mut run: Run, prices: &Prices) -> Run {
     timing::measure(&mut run);
     usage::count_once(&mut run);
     calls::number(&mut run);
+    calls::lift_outcomes(&mut run);
     calls::mark_recovered(&mut run);
     prices.apply(&mut run);
+    usage::note_lower_bounds(&mut run);
     run
 }
 

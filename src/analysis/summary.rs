@@ -37,6 +37,8 @@ pub struct Summary {
     pub findings: Vec<Finding>,
     pub blame: Option<Blame>,
     pub warnings: Vec<Warning>,
+    /// What its log, though healthy, leaves out.
+    pub remarks: Vec<Warning>,
     pub chunks: Vec<ChunkUse>,
     pub dropped: Vec<Id>,
 }
@@ -53,6 +55,8 @@ impl Summary {
         let root = &run.spans[0];
         let (breakdown, totals) = Breakdown::of(run);
         let time = TimeSplit::of(run);
+        let listed = run.warnings.list().into_iter();
+        let (warnings, remarks) = listed.partition(|warning| warning.kind.is_fault());
         let deepest = run.nodes.iter().map(|node| node.depth).max();
         Self {
             batch,
@@ -74,7 +78,8 @@ impl Summary {
             findings: findings(run, &time),
             blame: blame(run),
             time,
-            warnings: run.warnings.list(),
+            warnings,
+            remarks,
             chunks: run.chunks.clone(),
             dropped: run.dropped.clone(),
         }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::plan::{LoadBody, Member, Ownership, Plan};
 use super::subagents::{self, Thread};
-use super::threads;
+use super::{prompts, stated_totals, threads};
 use crate::model::{Body, Kind, Map, Run, Set, Span, WarningKind};
 use crate::redact::{Id, Text};
 
@@ -22,13 +22,24 @@ pub fn merge(plan: &Plan, load: LoadBody) -> Result<Run> {
         ..Run::default()
     };
     let mut threads = Vec::new();
+    let mut lenders = Vec::new();
     for members in plan
         .members
         .chunk_by(|one, next| one.head().thread == next.head().thread)
     {
-        threads.push(add_thread(members, load, &mut run)?);
+        if members[0].only_lends_prompt {
+            lenders.push(&members[0]);
+        } else {
+            threads.push(add_thread(members, load, &mut run)?);
+        }
     }
+    stated_totals::reconcile(&threads, &mut run);
     subagents::attach(&threads, &mut run);
+    for member in lenders {
+        let mut body = load(member.fragment.body)?;
+        move_text(&mut body, &mut run);
+        prompts::lend_first(body.spans, &mut run);
+    }
     Ok(run)
 }
 
@@ -41,6 +52,7 @@ fn files(plan: &Plan) -> Vec<Text> {
 
 fn add_thread<'a>(members: &'a [Member], load: LoadBody, run: &mut Run) -> Result<Thread<'a>> {
     let first_row = run.spans.len();
+    let dropped = run.dropped.len();
     let mut bodies = Vec::new();
     for member in members {
         let mut body = load(member.fragment.body)?;
@@ -60,6 +72,7 @@ fn add_thread<'a>(members: &'a [Member], load: LoadBody, run: &mut Run) -> Resul
     Ok(Thread {
         head: members[0].head(),
         rows: first_row..run.spans.len(),
+        has_copies: run.dropped.len() > dropped,
         bodies,
     })
 }
@@ -84,6 +97,7 @@ fn apply_ownership(member: &Member, body: &mut Body, run: &mut Run) {
                 let call = span.call_mut();
                 call.reported = best.reported;
                 call.partial_output = best.partial_output;
+                call.set_billing(best.billing());
             }
             None => {}
         }

@@ -5,7 +5,8 @@
 //! others stand for, `trials` finds what belongs to an eval's trial, and `copies` says which thread
 //! owns a call that several hold. A [`Matching`] pairs a results file's rows with the runs,
 //! and [`Judgements`] gives those their verdicts. [`merge`] then
-//! loads the bodies of one run, joining its `threads` and `subagents`.
+//! loads the bodies of one run, joining its `threads` and `subagents` and holding their calls
+//! against the `stated_totals`.
 
 mod copies;
 mod grouping;
@@ -13,7 +14,9 @@ mod kin;
 mod matching;
 mod merge;
 mod plan;
+mod prompts;
 mod run_names;
+mod stated_totals;
 mod subagents;
 mod superseded;
 mod threads;

@@ -27,6 +27,8 @@ pub struct Member {
     pub file_index: usize,
     /// The trial whose folder it is in.
     pub(super) trial: Option<Id>,
+    /// Another log stands for all of it but its prompt.
+    pub(super) only_lends_prompt: bool,
     /// By span, for the calls that another thread holds too.
     pub(super) shared_calls: Vec<(Id, Ownership)>,
 }
@@ -45,6 +47,7 @@ impl Member {
             fragment,
             file_index,
             trial: None,
+            only_lends_prompt: false,
             shared_calls: Vec::new(),
         }
     }

@@ -5,10 +5,12 @@ use std::ops::Range;
 use crate::model::{Alias, Body, Head, Kind, Map, Place, Run, Span, WarningKind};
 use crate::redact::Id;
 
-/// A thread whose spans are in the run. Its bodies have only their launches and aliases left.
+/// A thread whose spans are in the run. Its bodies have all but their spans left.
 pub struct Thread<'a> {
     pub head: &'a Head,
     pub rows: Range<usize>,
+    /// Some of its calls were another session's, and have been dropped.
+    pub has_copies: bool,
     pub bodies: Vec<Body>,
 }
 

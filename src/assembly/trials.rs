@@ -11,28 +11,34 @@ const LOG_FOLDERS: [&str; 2] = ["agent/", "steps/"];
 
 const OUTPUT_FOLDERS: [&str; 2] = ["artifacts/", "verifier/"];
 
-/// Gives each member its trial, and drops the native logs that a trajectory stands for.
+/// Gives each member its trial, and drops the logs that another there stands for.
 pub fn adopt(members: &mut Vec<Member>, skipped: &mut Vec<Notice>) {
     let folders = TrialFolders::of(members.iter().map(Member::head));
     if folders.0.is_empty() {
         return;
     }
-    let heads = members.iter().map(Member::head);
-    let with_trajectory: Set<&Id> = heads
-        .filter(|head| is_trajectory(head))
-        .filter_map(|head| folders.trial_of(head))
-        .collect();
-
-    let why = "its trial's trajectory records the same calls";
-    leave_out(members, skipped, why, |head| {
+    let with_trajectory = folders.trials_with(members, is_trajectory);
+    let with_original = folders.trials_with(members, |head| head.place == Place::Original);
+    let with_prompt = folders.trials_with(members, |head| {
+        head.place == Place::Original && head.parent.is_none() && head.about.prompt.is_some()
+    });
+    let is_in = |head: &Head, trials: &Set<&Id>| {
         let trial = folders.trial_of(head);
-        !is_trajectory(head) && trial.is_some_and(|trial| with_trajectory.contains(trial))
+        trial.is_some_and(|trial| trials.contains(trial))
+    };
+
+    let why = "another log of its trial records the same calls";
+    leave_out(members, skipped, why, |head| match head.place {
+        Place::Original => false,
+        Place::Trajectory { .. } => is_in(head, &with_prompt),
+        _ => is_in(head, &with_trajectory),
     });
 
-    let mut waiting = waiting_by_totals(members, &with_trajectory);
+    let mut waiting = waiting_by_totals(members, &(&with_trajectory | &with_original));
     for member in members {
         let head = &mut member.fragment.head;
         member.trial = folders.trial_of(head).cloned();
+        member.only_lends_prompt = is_trajectory(head) && is_in(head, &with_original);
         if member.trial.is_none()
             && let Place::Trajectory {
                 totals: Some(totals),
@@ -97,6 +103,11 @@ impl TrialFolders {
             }
         }
         Self(trials)
+    }
+
+    fn trials_with(&self, members: &[Member], has: impl Fn(&Head) -> bool) -> Set<&Id> {
+        let heads = members.iter().map(Member::head).filter(|head| has(head));
+        heads.filter_map(|head| self.trial_of(head)).collect()
     }
 
     /// The outermost trial that has this file in one of its log folders.

@@ -60,6 +60,9 @@ fn header(run: &Summary, out: &mut impl Write) -> io::Result<()> {
     for warning in &run.warnings {
         writeln!(out, "{DIM}Warning: {}{DIM:#}", warning.message)?;
     }
+    for remark in &run.remarks {
+        writeln!(out, "{DIM}Note: {}{DIM:#}", remark.message)?;
+    }
     Ok(())
 }
 

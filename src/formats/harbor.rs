@@ -3,14 +3,14 @@
 
 use serde::Deserialize;
 
-use super::fields::{Num, Obj, Raw, Str};
+use super::fields::{List, Num, Obj, Raw, Str};
 use super::format::RecordsFormat;
-use super::recorder::{Recorder, SpanRef, Subagent, Trial};
+use super::recorder::{Recorder, SpanRef, Subagent, Total, Trial};
 use super::score::{Keys, Score};
 use super::shape::Shape;
 use super::trial::totals_fingerprint;
 use crate::input::json::Json;
-use crate::model::{Kind, Place, Reported};
+use crate::model::{Billing, Kind, Place, Reported};
 
 pub const RESULT: RecordsFormat = RecordsFormat {
     name: "Harbor",
@@ -35,7 +35,11 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
 struct TrialResult<'a> {
     task_name: Str<'a>,
     trial_name: Str<'a>,
+    agent_info: Obj<AgentInfo<'a>>,
     agent_result: Obj<AgentResult>,
+    /// A trial of several steps has its results and phases in these.
+    step_results: List<Obj<TrialResult<'a>>>,
+    step_name: Str<'a>,
     verifier_result: Obj<Rewards<'a>>,
     reward_valid: Str<'a>,
     exception_info: Obj<Exception<'a>>,
@@ -45,6 +49,19 @@ struct TrialResult<'a> {
     verifier: Obj<Phase<'a>>,
     started_at: Str<'a>,
     finished_at: Str<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct AgentInfo<'a> {
+    model_info: Obj<ModelInfo<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct ModelInfo<'a> {
+    name: Str<'a>,
+    provider: Str<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -76,6 +93,16 @@ struct Phase<'a> {
     finished_at: Str<'a>,
 }
 
+impl ModelInfo<'_> {
+    /// Harbor cuts a name at its first slash. A router's part of it decides the price.
+    fn full_name(&self) -> String {
+        if self.name.contains('/') && !self.provider.is_empty() {
+            return format!("{}/{}", self.provider, self.name);
+        }
+        self.name.to_string()
+    }
+}
+
 impl TrialResult<'_> {
     fn record(&self, recorder: &mut Recorder) {
         let root = recorder.session(&self.trial_name);
@@ -83,8 +110,13 @@ impl TrialResult<'_> {
 
         self.record_if_begun("environment setup", &self.environment_setup, root, recorder);
         self.record_if_begun("agent setup", &self.agent_setup, root, recorder);
-        self.record_agent(root, recorder);
-        self.record_if_begun("verifier", &self.verifier, root, recorder);
+        let model = self.agent_info.model_info.full_name();
+        if self.step_results.is_empty() {
+            self.record_attempt(&model, root, recorder);
+        }
+        for step in self.step_results.iter() {
+            step.record_attempt(&model, root, recorder);
+        }
 
         let exception = &self.exception_info;
         if exception.is_present {
@@ -104,7 +136,8 @@ impl TrialResult<'_> {
         });
     }
 
-    fn record_agent(&self, root: SpanRef, recorder: &mut Recorder) {
+    /// The agent's work on the trial or on one of its steps, and the verifier's.
+    fn record_attempt(&self, model: &str, root: SpanRef, recorder: &mut Recorder) {
         let whole_trial = Phase {
             started_at: self.started_at.clone(),
             finished_at: self.finished_at.clone(),
@@ -117,7 +150,10 @@ impl TrialResult<'_> {
         let agent = self.record_phase("agent", phase, root, recorder);
         recorder.span(agent).launch(Subagent::OfTrial);
 
-        // These totals count only if the trial has no log of its calls.
+        if !self.step_name.is_empty() {
+            recorder.span(agent).set_target(&self.step_name);
+        }
+
         let totals = &self.agent_result;
         let usage = Reported {
             input: totals.n_input_tokens.count(),
@@ -125,8 +161,17 @@ impl TrialResult<'_> {
             output: totals.n_output_tokens.count(),
             ..Reported::default()
         };
-        let billed = totals.cost_usd.billed();
-        recorder.call(agent).set_billed_usage(usage, billed);
+        if usage.usage().is_some() {
+            let id = recorder.span(agent).id().to_owned();
+            recorder.span(agent).state_total(&Total {
+                id,
+                model: model.to_owned(),
+                usage,
+                billing: Billing::billed(totals.cost_usd.billed()),
+                ..Total::default()
+            });
+        }
+        self.record_if_begun("verifier", &self.verifier, root, recorder);
     }
 
     fn record_if_begun(&self, label: &str, phase: &Phase, root: SpanRef, recorder: &mut Recorder) {

@@ -20,6 +20,10 @@ impl<T> ById<T> {
         self.0.get(&hash(id))
     }
 
+    pub fn get_mut(&mut self, id: &str) -> Option<&mut T> {
+        self.0.get_mut(&hash(id))
+    }
+
     pub fn contains(&self, id: &str) -> bool {
         self.get(id).is_some()
     }

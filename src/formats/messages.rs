@@ -124,7 +124,7 @@ impl Block<'_> {
     fn piece(&self, role: Role) -> Piece<'_> {
         match &*self.kind {
             "tool_use" | "server_tool_use" | "tool_call" | "tool-call" => self.tool_call(),
-            "tool_result" | "tool-result" | "tool_call_response" => {
+            "tool_result" | "tool-result" | "tool_call_response" | "advisor_tool_result" => {
                 Piece::new(Role::ToolResult, self.words())
             }
             "thinking" | "reasoning" => Piece::new(Role::Reasoning, self.words()),

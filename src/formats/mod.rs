@@ -4,6 +4,7 @@
 //! prices or pages.
 
 // What readers are made of.
+mod anthropic_usage;
 mod fields;
 mod format;
 mod lookup;
@@ -44,6 +45,7 @@ use crate::input::discover::InputFile;
 /// those that go by its records.
 const FORMATS: &[Format] = &[
     Format::Records(claude_code::SESSION),
+    Format::Records(claude_code::STREAM),
     Format::Records(codex::APP_SERVER),
     Format::Records(codex::ROLLOUT),
     Format::Records(codex::EXEC),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Counters, Money, Rates, Reported, Usage};
+use super::{Billing, Counters, Money, Rates, Reported, Usage};
 use crate::redact::Text;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -19,15 +19,24 @@ pub struct Call {
     pub partial_output: bool,
     /// Nanoseconds from the start.
     pub first_token: Option<u64>,
-    /// Dollars that the producer says it was billed.
-    pub billed: Option<f64>,
+    /// Few calls have any, and a run may have a million calls.
+    pub billing: Option<Box<Billing>>,
     /// Counts from 1. The analysis numbers what the log does not.
     pub attempt: u16,
     /// A hash of the instrumentation that recorded the call.
     pub scope: Option<NonZeroU32>,
-    /// It has no usage, but the harness's total for its agent is that of the other calls.
+    /// What it lacks of its usage is in a total that the log states, and is counted from there.
     #[serde(skip)]
     pub is_within_total: bool,
+    /// It is what such a total has above the calls. With no usage, it says that there was more.
+    #[serde(skip)]
+    pub is_remainder: bool,
+    /// A rate that applies to it is unknown, and is no lower than the one in `rates`.
+    #[serde(skip)]
+    pub may_cost_more: bool,
+    /// For its searches, in millionths of a dollar.
+    #[serde(skip)]
+    pub fees: u32,
     #[serde(skip)]
     pub rates: Option<Arc<Rates>>,
 }
@@ -60,24 +69,37 @@ impl Call {
         self.reported.counters()
     }
 
-    pub fn cost(&self) -> Option<Money> {
-        if let Some(billed) = self.billed {
-            return Some(Money::from_usd(billed));
-        }
-        let rates = self.rates.as_ref()?;
-        Some(rates.cost(&self.usage()?))
+    pub fn billing(&self) -> Billing {
+        self.billing.as_deref().copied().unwrap_or_default()
     }
 
-    /// The rates that give this call's cost. A billed cost is spread as list prices would spread
-    /// it, else evenly.
+    pub fn set_billing(&mut self, billing: Billing) {
+        self.billing = (billing != Billing::default()).then(|| Box::new(billing));
+    }
+
+    /// A producer's estimate stands only where there are no rates.
+    pub fn cost(&self) -> Option<Money> {
+        let billing = self.billing();
+        if let Some(billed) = billing.billed {
+            return Some(Money::from_usd(billed));
+        }
+        match (&self.rates, self.usage()) {
+            (Some(rates), Some(usage)) => Some(rates.cost(&usage) + Money::from_micros(self.fees)),
+            _ => billing.estimated.map(Money::from_usd),
+        }
+    }
+
+    /// The rates that give this call's cost. A cost that is not from rates alone is spread as they
+    /// would spread it, else evenly.
     pub fn effective_rates(&self) -> Option<Rates> {
         let listed = self.rates.as_deref().copied();
-        let Some(billed) = self.billed else {
+        if self.billing.is_none() {
             return listed;
-        };
+        }
+        let cost = self.cost()?.usd();
         let shape = listed.unwrap_or(Rates([Money(1); 5]));
         let unscaled = shape.cost(&self.usage()?).usd();
-        Some(Rates(shape.0.map(|rate| rate.share(billed, unscaled))))
+        Some(Rates(shape.0.map(|rate| rate.share(cost, unscaled))))
     }
 
     /// Takes in a later record of the same request, which started `delay` after this one.
@@ -93,7 +115,7 @@ impl Call {
         self.answered.fill(&later.answered);
         self.provider.fill(&later.provider);
         self.finish_reason.fill(&later.finish_reason);
-        self.billed = self.billed.or(later.billed);
+        self.set_billing(self.billing().or(later.billing()));
         if self.first_token.is_none() {
             self.first_token = later.first_token.map(|wait| wait.saturating_add(delay));
         }

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{About, Alias, ChunkUse, Kind, RequestId, Span, Warnings};
+use super::{About, Alias, Billing, ChunkUse, Kind, Reported, RequestId, Span, Warnings};
 use crate::redact::{Content, Id, Text};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,6 +71,9 @@ pub enum Place {
     /// A trial's own record of its agent, with the same hash. It stands for the agent's native
     /// logs beside it.
     Trajectory { totals: Option<u64> },
+    /// An agent's native log that tells its calls apart better than a trajectory made from it, and
+    /// so stands for that.
+    Original,
 }
 
 /// What assembly needs to know of a fragment's spans without loading them.
@@ -114,7 +117,31 @@ pub struct Body {
     pub launches: Vec<Launch>,
     /// For a subagent, what its parent may have called it.
     pub aliases: Vec<Alias>,
+    pub totals: Vec<StatedTotal>,
     pub warnings: Warnings,
+}
+
+/// What a log says that a thread and its subagents used of one model, or of all if it names none.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct StatedTotal {
+    /// Totals with the same key are one running total. Those with different keys add up.
+    pub key: u64,
+    /// Where what it has above the calls is shown.
+    pub span: Id,
+    pub model: Text,
+    /// With no usage and no cost, it says only that calls are missing.
+    pub usage: Reported,
+    pub billing: Billing,
+    /// It covers the calls that start from this time on.
+    pub from: u64,
+    /// And before this one, if there is one.
+    pub until: Option<u64>,
+}
+
+impl StatedTotal {
+    pub fn covers(&self, start: u64) -> bool {
+        start >= self.from && self.until.is_none_or(|until| start < until)
+    }
 }
 
 /// A span that started a subagent.

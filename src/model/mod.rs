@@ -1,6 +1,7 @@
 //! The types that the stages hand to each other. Nothing here reads or writes a file.
 
 mod about;
+mod billing;
 mod call;
 mod difference;
 mod failure;
@@ -20,10 +21,11 @@ mod usage;
 mod warning;
 
 pub use about::{About, FromRoot, Prompt};
+pub use billing::{Billing, ServiceTier};
 pub use call::{Believed, Call};
 pub use difference::{Bound, CostDifference};
 pub use failure::{Cause, Failure};
-pub use fragment::{Blob, Body, Fragment, Head, Launch, Outline, Place, Rank};
+pub use fragment::{Blob, Body, Fragment, Head, Launch, Outline, Place, Rank, StatedTotal};
 pub use identity::{Alias, BatchLabel, RequestId, RunKey};
 pub use money::{Money, Rates};
 pub use notice::{Notice, Notices, RecordType};

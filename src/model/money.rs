@@ -17,6 +17,10 @@ impl Money {
         Self((usd * 1e12).round() as i128)
     }
 
+    pub fn from_micros(micros: u32) -> Self {
+        Self(i128::from(micros) * 1_000_000)
+    }
+
     pub fn usd(self) -> f64 {
         self.0 as f64 / 1e12
     }

@@ -75,6 +75,8 @@ pub struct Span {
     /// Assembly has found that another run made this call, and counts it.
     pub counted_elsewhere: bool,
     pub failure: Option<Box<Failure>>,
+    /// A tool call of which the log does not tell whether it worked.
+    pub outcome_unknown: bool,
     pub http_status: u16,
     pub exit_code: Option<i32>,
     /// Both count from 1. The analysis numbers what the log does not.
@@ -206,6 +208,9 @@ impl Span {
             totals.calls_without_usage = usage.is_none().into();
             totals.undercounted_calls = self.is_undercounted(call).into();
             totals.unmetered_calls = self.is_unmetered(call).into();
+        } else if call.is_remainder {
+            let is_unknown = usage.is_none() && cost.is_none() && !call.is_within_total;
+            totals.undercounted_calls = (is_unknown || call.may_cost_more).into();
         }
         totals.known = call.reported.known();
         totals.usage = usage.unwrap_or_default();
@@ -218,8 +223,9 @@ impl Span {
     fn is_unmetered(&self, call: &Call) -> bool {
         let was_answered = !self.failed() && !self.unfinished;
         let known = call.reported.known();
-        let has_figures =
-            call.billed.is_some() || call.is_within_total || (known.input && known.output);
+        let has_figures = call.billing().billed.is_some()
+            || call.is_within_total
+            || (known.input && known.output);
         was_answered && !self.aside && !has_figures
     }
 
@@ -227,6 +233,7 @@ impl Span {
         // A request that was refused outright is not billed; one that had begun to answer may be.
         let may_be_billed = !self.failed() || call.first_token.is_some();
         let known = call.reported.known();
-        call.partial_output || (may_be_billed && !(known.input && known.output))
+        let lacks_tokens = call.partial_output || (may_be_billed && !(known.input && known.output));
+        (lacks_tokens && !call.is_within_total) || call.may_cost_more
     }
 }

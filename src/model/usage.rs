@@ -77,6 +77,43 @@ impl Reported {
         self.zip(other, Count::or)
     }
 
+    /// A counter that only one of the two has is that one's.
+    pub fn plus(self, other: Self) -> Self {
+        self.zip(other, |one, other| match (one.get(), other.get()) {
+            (Some(one), Some(other)) => Some((one + other).min(Count::MAX)).into(),
+            _ => one.or(other),
+        })
+    }
+
+    /// For producers whose output counter leaves out the reasoning.
+    pub fn with_reasoning_added(self) -> Self {
+        let reasoning = self.reasoning.or_zero();
+        Self {
+            output: self.output.get().map(|output| output + reasoning).into(),
+            ..self
+        }
+    }
+
+    /// What a request's stated total has above its input and output is the cache, if it is just
+    /// that much. Otherwise it is reasoning that the output leaves out.
+    pub fn up_to_total(self, total: Count) -> Self {
+        let (Some(input), Some(output)) = (self.input.get(), self.output.get()) else {
+            return self;
+        };
+        let excess = total.or_zero().saturating_sub(input + output);
+        if excess == 0 {
+            return self;
+        }
+        if excess == self.cache_read.or_zero() + self.cache_write.or_zero() {
+            return self.with_cache_added();
+        }
+        Self {
+            reasoning: Some(excess).into(),
+            ..self
+        }
+        .with_reasoning_added()
+    }
+
     /// What a running total grew by since `earlier`.
     pub fn since(self, earlier: Self) -> Self {
         self.zip(earlier, |now, then| {

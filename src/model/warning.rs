@@ -52,6 +52,18 @@ impl WarningKind {
         }
     }
 
+    /// Whether something is wrong with the log. The other kinds say what a healthy one leaves out.
+    pub fn is_fault(self) -> bool {
+        !matches!(
+            self,
+            Self::CountedElsewhere
+                | Self::NoClock
+                | Self::InferredTimes
+                | Self::PartialUsage
+                | Self::UsageWithoutCalls
+        )
+    }
+
     /// The thing that is counted.
     fn noun(self) -> &'static str {
         match self {
@@ -89,10 +101,10 @@ impl WarningKind {
                 "timed from neighbouring events, since the log has no start or end"
             }
             Self::PartialUsage => {
-                "with missing or partial usage, so tokens and cost are lower bounds"
+                "with missing or partial usage or an unknown rate, so the cost is a lower bound"
             }
             Self::UsageWithoutCalls => {
-                "with a token total but no record of the model calls behind it"
+                "with tokens from a total in the log, which it does not break down by call"
             }
             Self::AmbiguousScore => {
                 "left unread, until `verdicts.score` in the config names one of its keys"

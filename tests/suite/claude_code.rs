@@ -108,8 +108,8 @@ fn output_that_never_became_final_is_a_lower_bound() {
 
     let summary = project.build();
     assert_eq!(summary["totals"]["undercounted_calls"], 1);
-    let warnings = each(&summary["runs"][0]["warnings"], "kind");
-    assert_eq!(warnings, json!(["inferred_times", "partial_usage"]));
+    let remarks = each(&summary["runs"][0]["remarks"], "kind");
+    assert_eq!(remarks, json!(["inferred_times", "partial_usage"]));
     assert!(project.ok("show").contains("tokens ≥ 102"));
 }
 

@@ -290,6 +290,7 @@ fn exec_reports_a_running_total_with_no_clock_and_no_price() {
 
     let run = &summary["runs"][0];
     assert_eq!(run["active_ms"], Value::Null);
-    let warnings = each(&run["warnings"], "kind");
-    assert_eq!(warnings, json!(["no_clock", "usage_without_calls"]));
+    assert_eq!(run["warnings"], json!([]));
+    let remarks = each(&run["remarks"], "kind");
+    assert_eq!(remarks, json!(["no_clock", "usage_without_calls"]));
 }

@@ -21,7 +21,7 @@ fn model(more: Value) -> Value {
     merged(event, more)
 }
 
-/// Its `model_usage` repeats the events' usage, so it must never be counted.
+/// Its `model_usage` repeats one event's usage, so it must never be added.
 fn inspect_sample(uuid: &str, events: &[Value], more: Value) -> Value {
     let sample = json!({
         "id": 1,
@@ -29,7 +29,7 @@ fn inspect_sample(uuid: &str, events: &[Value], more: Value) -> Value {
         "uuid": uuid,
         "input": "go",
         "target": "",
-        "model_usage": {"m": {"input_tokens": 999, "output_tokens": 999}},
+        "model_usage": {"m": {"input_tokens": 10, "input_tokens_cache_read": 90, "output_tokens": 5}},
         "events": events,
     });
     merged(sample, more)
@@ -62,6 +62,13 @@ fn retries_are_requests_and_answers_from_the_local_cache_are_not() {
     let retried = model(json!({"retries": 2}));
     let cached = model(json!({"cache": "read"}));
     assert_eq!(of_events(&[retried, cached]), [100, 5, 3, 2]);
+}
+
+#[test]
+fn what_a_samples_total_has_above_its_events_is_counted_once() {
+    let total = json!({"model_usage": {"m": {"input_tokens": 210, "output_tokens": 25}}});
+    let sample = inspect_sample("u", &[model(json!({}))], total);
+    assert_eq!(counted(&[("log.json", log(&[sample]))]), [300, 25, 1, 0]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use super::finding::{Finding, Rule};
 use crate::analysis::quote::quoted;
-use crate::analysis::timing::TimeSplit;
+use crate::analysis::timing::{TimeSplit, working_time};
 use crate::model::units::{SECOND, duration, percent, plural};
 use crate::model::{Kind, Map, Run};
 
@@ -140,12 +140,12 @@ pub fn tool_bound(run: &Run, time: &TimeSplit) -> Option<Finding> {
         return None;
     }
     let tools = TimeSplit::working_tools(run);
-    let (row, slowest) = tools.max_by_key(|&(row, _)| run.nodes[row].duration)?;
+    let (row, slowest) = tools.max_by_key(|&(row, _)| working_time(run, row))?;
     let evidence = format!(
         "Tools took {} of the time; the slowest was {} at {}.",
         percent(time.tools.min(active), active),
         quoted(&slowest.title()),
-        duration(run.nodes[row].duration)
+        duration(working_time(run, row)?)
     );
     Some(Finding::new(Rule::ToolBound, slowest, evidence))
 }

@@ -13,7 +13,7 @@ use genai_prices::{Calculator, PriceRequest, Usage, UsageKey};
 use serde::{Deserialize, Serialize};
 
 use crate::model::units::SECOND;
-use crate::model::{Money, Rates};
+use crate::model::{Money, Rates, ServiceTier};
 use crate::redact::Text;
 
 /// No tier starts beyond a prompt of this many tokens.
@@ -36,6 +36,8 @@ impl Slot {
     const SECONDS: u64 = 1800;
     /// Noon UTC on 1 January 2100.
     const LATEST: Self = Self(4_102_488_000 / Self::SECONDS);
+    /// 15 October 2026. The list has the rates of service tiers only from then on.
+    const FIRST_WITH_TIERS: Self = Self(1_792_022_400 / Self::SECONDS);
     /// A time in the first half of 1970 counts from the start of its log, and is no date.
     const EARLIEST_DATE: u64 = SECOND << 24;
 
@@ -60,11 +62,17 @@ pub struct Tiers(Arc<[Tier]>);
 struct Tier {
     shortest_prompt: u64,
     rates: Arc<Rates>,
+    /// In millionths of a dollar; 0 if the list has none.
+    search_fee: u32,
 }
 
 impl Tiers {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn search_fee(&self) -> u32 {
+        self.0.first().map_or(0, |tier| tier.search_fee)
     }
 
     pub fn rates_for(&self, prompt: u64) -> Option<Arc<Rates>> {
@@ -79,9 +87,17 @@ pub struct Lookup {
     pub provider: Text,
     pub model: Text,
     pub slot: Slot,
+    pub tier: ServiceTier,
 }
 
 impl Lookup {
+    pub fn once_tiers_are_listed(&self) -> Self {
+        Self {
+            slot: self.slot.max(Slot::FIRST_WITH_TIERS),
+            ..self.clone()
+        }
+    }
+
     /// Tries the ways in which logs name a provider, then lets the model's name tell it.
     pub fn search(&self) -> Tiers {
         let provider: &str = &self.provider;
@@ -94,7 +110,13 @@ impl Lookup {
 
         // The `openai` of `openai.chat`.
         let family = provider.split('.').next().unwrap_or_default();
-        for (provider, model) in [(provider, model), (family, model), (prefix, unprefixed)] {
+        let by_name = host_by_name(model).unwrap_or_default();
+        for (provider, model) in [
+            by_name,
+            (provider, model),
+            (family, model),
+            (prefix, unprefixed),
+        ] {
             if !provider.is_empty()
                 && let Some(tiers) = self.listing(Some(provider), model).tiers()
             {
@@ -114,8 +136,27 @@ impl Lookup {
             provider,
             model,
             time: self.slot.start(),
+            tier: self.tier,
         }
     }
+}
+
+/// The host that alone has such names, whatever client or framework the log gives as the provider,
+/// and the name as that host lists it.
+fn host_by_name(model: &str) -> Option<(&str, &str)> {
+    const BEDROCK_VENDORS: [&str; 5] = ["anthropic.", "amazon.", "meta.", "mistral.", "openai."];
+
+    if let Some(name) = model.strip_prefix("openrouter/") {
+        return Some(("openrouter", name));
+    }
+    if model.contains('/') && model.ends_with(":free") {
+        return Some(("openrouter", model));
+    }
+    // An ARN, or a router's prefix, stands before the last slash.
+    let name = without_provider(model);
+    let after_region = name.split_once('.').map_or(name, |(_, rest)| rest);
+    let has_vendor = |name: &str| BEDROCK_VENDORS.iter().any(|start| name.starts_with(start));
+    (has_vendor(name) || has_vendor(after_region)).then_some(("aws", name))
 }
 
 /// The `gpt-5` of `openrouter/openai/gpt-5`.
@@ -128,6 +169,7 @@ struct Listing<'a> {
     provider: Option<&'a str>,
     model: &'a str,
     time: SystemTime,
+    tier: ServiceTier,
 }
 
 #[derive(PartialEq)]
@@ -143,9 +185,11 @@ impl Listing<'_> {
         if base == Rates::default() && !self.model.ends_with(":free") {
             return None;
         }
+        let search_fee = self.search_fee().unwrap_or(0);
         let mut tiers = vec![Tier {
             shortest_prompt: 0,
             rates: Arc::new(base),
+            search_fee,
         }];
 
         let last_prices = self.token_prices(LONGEST_PROMPT, &[]);
@@ -155,6 +199,7 @@ impl Listing<'_> {
             tiers.push(Tier {
                 shortest_prompt: prompt,
                 rates: Arc::new(self.rates(prompt)?),
+                search_fee,
             });
         }
         Some(Tiers(tiers.into()))
@@ -204,12 +249,28 @@ impl Listing<'_> {
             usage.insert(class.clone(), prompt);
         }
 
-        let mut request = PriceRequest::new(self.model, &usage).with_timestamp(self.time);
-        request.provider_id = self.provider;
-        let cost = genai_prices::calculate(&request).ok()?;
+        let cost = genai_prices::calculate(&self.request(&usage)).ok()?;
         Some(TokenPrices {
             input: Money::from_usd(cost.input_price / prompt),
             output: Money::from_usd(cost.output_price),
         })
+    }
+
+    fn search_fee(&self) -> Option<u32> {
+        let usage = Usage::from([(UsageKey::WEB_SEARCHES, 1.0)]);
+        let cost = genai_prices::calculate(&self.request(&usage)).ok()?;
+        Some((cost.total_price * 1e6).round() as u32)
+    }
+
+    fn request<'r>(&'r self, usage: &'r Usage) -> PriceRequest<'r> {
+        let mut request = PriceRequest::new(self.model, usage).with_timestamp(self.time);
+        request.provider_id = self.provider;
+        match self.tier {
+            ServiceTier::Standard | ServiceTier::Other => request,
+            ServiceTier::Fast => request.with_price_context("service_tier", "fast"),
+            ServiceTier::Priority => request.with_price_context("service_tier", "priority"),
+            ServiceTier::Flex => request.with_price_context("service_tier", "flex"),
+            ServiceTier::Batch => request.with_price_context("processing", "batch"),
+        }
     }
 }

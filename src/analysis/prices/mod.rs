@@ -1,12 +1,13 @@
 //! Prices each call: by the user's config, else by what the producer was billed, else by the
-//! `genai-prices` list.
+//! `genai-prices` list, else by the producer's estimate.
 
 mod list;
+mod terms;
 
 use std::sync::{Arc, Mutex};
 
 use crate::lock;
-use crate::model::{Call, Kind, Map, Rates, Run};
+use crate::model::{Billing, Call, Kind, Map, Rates, Run, ServiceTier, Usage};
 use crate::redact::Text;
 use list::{Lookup, Slot, Tiers};
 
@@ -63,34 +64,61 @@ impl Prices {
         Some(listed.clone().into_iter().collect())
     }
 
-    /// Only single calls are priced: a sum of calls could fall in the wrong tier.
     pub fn apply(&self, run: &mut Run) {
         // Most calls have the tariff of the one before, which saves taking the lock.
         let mut previous: Option<(TariffKey, Tariff)> = None;
 
         for span in &mut run.spans {
-            if span.kind != Kind::Model {
+            let Some(call) = span.call.as_deref_mut() else {
+                continue;
+            };
+            if span.kind != Kind::Model && !call.is_remainder {
                 continue;
             }
-            let slot = Slot::at(span.start);
-            let call = span.call_mut();
             let Some(usage) = call.usage() else {
                 continue;
             };
 
-            let key = TariffKey::of(call, slot);
+            let key = TariffKey::of(call, Slot::at(span.start));
             let tariff = match previous {
                 Some((previous_key, tariff)) if previous_key == key => tariff,
                 _ => self.tariff(&key),
             };
-            match &tariff {
-                Tariff::Configured(rates) => {
-                    call.rates = Some(rates.clone());
-                    call.billed = None;
-                }
-                Tariff::Listed(tiers) => call.rates = tiers.rates_for(usage.input()),
+            tariff.apply(call, &usage);
+            if call.billing.is_some() && call.billing().billed.is_none() {
+                self.apply_terms(call, &usage, &key.answered, &tariff);
             }
             previous = Some((key, tariff));
+        }
+    }
+
+    fn apply_terms(&self, call: &mut Call, usage: &Usage, model: &Lookup, tariff: &Tariff) {
+        let billing = call.billing();
+        let Some(mut rates) = call.rates.as_deref().copied() else {
+            return;
+        };
+        if billing.tier != ServiceTier::Standard {
+            let prompt = if call.is_remainder { 0 } else { usage.input() };
+            let is_discount = matches!(billing.tier, ServiceTier::Flex | ServiceTier::Batch);
+            match terms::of_tier(model, billing.tier, prompt, |lookup| self.listed(lookup)) {
+                Some(factors) => rates = terms::scaled(&rates, factors),
+                None if matches!(tariff, Tariff::Configured(_)) => {}
+                None if is_discount => {
+                    call.rates = None;
+                    return;
+                }
+                None => call.may_cost_more = true,
+            }
+        }
+        if billing.is_regional {
+            rates = terms::scaled(&rates, [terms::REGIONAL; 5]);
+        }
+        call.rates = Some(Arc::new(rates));
+
+        if billing.searches > 0 {
+            let fee = self.listed(model).search_fee();
+            call.fees = fee.saturating_mul(billing.searches);
+            call.may_cost_more |= fee == 0;
         }
     }
 
@@ -138,6 +166,36 @@ impl Prices {
     }
 }
 
+impl Tariff {
+    fn apply(&self, call: &mut Call, usage: &Usage) {
+        match self {
+            Self::Configured(rates) => {
+                call.rates = Some(rates.clone());
+                call.set_billing(Billing {
+                    billed: None,
+                    ..call.billing()
+                });
+            }
+            Self::Listed(tiers) if call.is_remainder => {
+                // A sum does not tell whether any one prompt was long enough for a higher rate.
+                call.rates = tiers.rates_for(0);
+                let may_be_long = tiers.rates_for(usage.input()) != call.rates;
+                call.may_cost_more = call.billing().billed.is_none()
+                    && (may_be_long || may_hide_cache_writes(call, usage));
+            }
+            Self::Listed(tiers) => call.rates = tiers.rates_for(usage.input()),
+        }
+    }
+}
+
+/// Whether a total shows that the cache was used, but not what was written to it at a higher rate.
+fn may_hide_cache_writes(call: &Call, usage: &Usage) -> bool {
+    let Some(&Rates([uncached, _, write, ..])) = call.rates.as_deref() else {
+        return false;
+    };
+    write > uncached && usage.cache_read > 0 && !call.reported.known().cache_write
+}
+
 impl TariffKey {
     fn of(call: &Call, slot: Slot) -> Self {
         Self {
@@ -145,6 +203,7 @@ impl TariffKey {
                 provider: call.provider.clone(),
                 model: call.model().clone(),
                 slot,
+                tier: ServiceTier::Standard,
             },
             requested: call.requested.clone(),
         }

@@ -5,7 +5,7 @@ mod intervals;
 mod split;
 mod timeline;
 
-pub use split::TimeSplit;
+pub use split::{TimeSplit, working_time};
 pub use timeline::{Gap, Timeline};
 
 use crate::model::{Kind, Run, Timing, WarningKind};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::intervals::covered_time;
+use super::intervals::{Interval, covered_time};
 use crate::model::{Kind, Run, Span};
 
 /// The wall time during which some model call, and some tool, was at work.
@@ -15,8 +15,8 @@ pub struct TimeSplit {
 impl TimeSplit {
     pub fn of(run: &Run) -> Self {
         Self {
-            model: wall_time(run.of_kind(Kind::Model)),
-            tools: wall_time(Self::working_tools(run)),
+            model: wall_time(run, run.of_kind(Kind::Model)),
+            tools: wall_time(run, Self::working_tools(run)),
         }
     }
 
@@ -33,7 +33,25 @@ impl TimeSplit {
     }
 }
 
-fn wall_time<'a>(spans: impl Iterator<Item = (usize, &'a Span)>) -> u64 {
-    let mut intervals = spans.map(|(_, span)| span.start..span.end).collect();
+/// A span's length, without the time in which a tool call waited for the user's permission.
+pub fn working_time(run: &Run, row: usize) -> Option<u64> {
+    let waited = work_of(run, row).start - run.spans[row].start;
+    Some(run.duration(row)?.saturating_sub(waited))
+}
+
+/// A tool gets to work when the last wait in it ends.
+fn work_of(run: &Run, row: usize) -> Interval {
+    let span = &run.spans[row];
+    let mut start = span.start;
+    for child in run.children(row).map(|child| &run.spans[child]) {
+        if span.kind == Kind::Tool && child.kind == Kind::Wait {
+            start = child.end.clamp(start, span.end);
+        }
+    }
+    start..span.end
+}
+
+fn wall_time<'a>(run: &Run, spans: impl Iterator<Item = (usize, &'a Span)>) -> u64 {
+    let mut intervals = spans.map(|(row, _)| work_of(run, row)).collect();
     covered_time(&mut intervals)
 }

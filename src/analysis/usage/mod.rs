@@ -4,15 +4,19 @@
 mod echoes;
 mod wrappers;
 
-use crate::model::{Kind, Run, WarningKind};
+use crate::model::{Run, WarningKind};
 
 pub fn count_once(run: &mut Run) {
     echoes::merge(run);
     wrappers::drop_repeated_totals(run);
+}
 
-    let calls = run.of_kind(Kind::Model);
-    let undercounted = calls
-        .filter(|(_, span)| span.totals().undercounted_calls > 0)
-        .count();
-    run.warnings.add(WarningKind::PartialUsage, undercounted);
+/// For when the calls have their prices.
+pub fn note_lower_bounds(run: &mut Run) {
+    let undercounted = run
+        .spans
+        .iter()
+        .filter(|span| span.totals().undercounted_calls > 0);
+    run.warnings
+        .add(WarningKind::PartialUsage, undercounted.count());
 }

@@ -59,7 +59,7 @@ fn mark_within_total(run: &mut Run, confirmed: Vec<Range<usize>>) {
     for rows in confirmed.into_iter().rev() {
         for row in rows.start.max(marked_to)..rows.end {
             if let Some(call) = &mut run.spans[row].call {
-                call.is_within_total = call.usage().is_none();
+                call.is_within_total |= call.usage().is_none();
             }
         }
         marked_to = marked_to.max(rows.end);
@@ -67,7 +67,7 @@ fn mark_within_total(run: &mut Run, confirmed: Vec<Range<usize>>) {
 }
 
 fn is_wrapper(span: &Span) -> bool {
-    span.call.is_some() && span.kind != Kind::Model
+    span.kind != Kind::Model && span.call.as_ref().is_some_and(|call| !call.is_remainder)
 }
 
 /// The usage of a range of rows.

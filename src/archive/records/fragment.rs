@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::call::TotalRecord;
 use super::span::SpanRecord;
 use super::{Hex, id_text, is_default};
 use crate::model::{
@@ -36,6 +37,7 @@ pub struct FragmentRecord<'a> {
     /// Each span that started a subagent, and what it called that.
     launches: Vec<(Cow<'a, str>, Hex)>,
     aliases: Vec<Hex>,
+    totals: Vec<TotalRecord<'a>>,
     warnings: Vec<WarningRecord<'a>>,
     spans: Vec<SpanRecord<'a>>,
 }
@@ -48,6 +50,7 @@ enum PlaceRecord {
     SessionFolder,
     Trial(Option<Hex>),
     Trajectory(Option<Hex>),
+    Original,
 }
 
 #[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")], Cow => #[serde(borrow)])]
@@ -109,6 +112,7 @@ impl<'a> FragmentRecord<'a> {
                 .map(|launch| (Cow::Borrowed(&*launch.span), Hex(launch.child.0)))
                 .collect(),
             aliases: body.aliases.iter().map(|alias| Hex(alias.0)).collect(),
+            totals: body.totals.iter().map(TotalRecord::of).collect(),
             warnings: WarningRecord::each_of(&body.warnings),
             spans: body.spans.iter().map(SpanRecord::of).collect(),
         }
@@ -154,6 +158,9 @@ impl<'a> FragmentRecord<'a> {
                 child: Alias(*child),
             });
         }
+        for total in &self.totals {
+            body.totals.push(total.restore(redactor));
+        }
         for warning in &self.warnings {
             let example = redactor.name(&warning.example);
             body.warnings
@@ -168,6 +175,7 @@ impl PlaceRecord {
         match place {
             Place::Anywhere => Self::Anywhere,
             Place::SessionFolder => Self::SessionFolder,
+            Place::Original => Self::Original,
             Place::Trial { totals } => Self::Trial(totals.map(Hex)),
             Place::Trajectory { totals } => Self::Trajectory(totals.map(Hex)),
         }
@@ -177,6 +185,7 @@ impl PlaceRecord {
         match self {
             Self::Anywhere => Place::Anywhere,
             Self::SessionFolder => Place::SessionFolder,
+            Self::Original => Place::Original,
             Self::Trial(totals) => Place::Trial {
                 totals: totals.map(|hash| hash.0),
             },

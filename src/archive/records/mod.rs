@@ -7,6 +7,7 @@
 
 mod added;
 mod batch;
+mod call;
 mod fragment;
 mod span;
 
@@ -20,6 +21,9 @@ pub use batch::{Index, Pack, Version};
 pub use fragment::FragmentRecord;
 
 use crate::redact::Id;
+
+/// A bound that the readers of logs keep too, and that the analysis relies on.
+const LATEST_TIME: u64 = i64::MAX as u64;
 
 /// A field that has its default value is left out.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

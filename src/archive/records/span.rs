@@ -5,16 +5,13 @@ use std::num::{NonZeroU32, NonZeroU64};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Hex, id_text, is_default};
-use crate::model::{
-    Call, Cause, Failure, Kind, Measure, PartRef, Reported, RequestId, Span, Timing,
-};
+use super::call::CallRecord;
+use super::{Hex, LATEST_TIME, id_text, is_default};
+use crate::model::{Cause, Failure, Kind, Measure, PartRef, RequestId, Span, Timing};
 use crate::redact::Redactor;
 
-/// The bounds that the readers of logs keep too, and that the analysis relies on.
-const LATEST_TIME: u64 = i64::MAX as u64;
+/// A bound that the readers of logs keep too, and that the analysis relies on.
 const HIGHEST_ORDINAL: u32 = 1 << 30;
-const HIGHEST_BILL: f64 = 1e9;
 
 #[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")], Cow => #[serde(borrow)])]
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -38,6 +35,7 @@ pub struct SpanRecord<'a> {
     aside: bool,
     from_fork: bool,
     lone_result: bool,
+    outcome_unknown: bool,
     failure: Option<FailureRecord<'a>>,
     http_status: u16,
     exit_code: Option<i32>,
@@ -66,27 +64,6 @@ struct FailureRecord<'a> {
     cause: Option<Cause>,
 }
 
-#[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")], Cow => #[serde(borrow)])]
-#[derive(Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-struct CallRecord<'a> {
-    requested: Cow<'a, str>,
-    answered: Cow<'a, str>,
-    provider: Cow<'a, str>,
-    finish_reason: Cow<'a, str>,
-    input: Option<u64>,
-    cache_read: Option<u64>,
-    cache_write: Option<u64>,
-    cache_write_1h: Option<u64>,
-    output: Option<u64>,
-    reasoning: Option<u64>,
-    partial_output: bool,
-    first_token: Option<u64>,
-    billed_usd: Option<f64>,
-    attempt: u16,
-    scope: Option<Hex>,
-}
-
 impl<'a> SpanRecord<'a> {
     pub fn of(span: &'a Span) -> Self {
         let name = if span.name == span.label {
@@ -112,6 +89,7 @@ impl<'a> SpanRecord<'a> {
             aside: span.aside,
             from_fork: span.from_fork,
             lone_result: span.is_lone_result,
+            outcome_unknown: span.outcome_unknown,
             failure: span.failure.as_deref().map(FailureRecord::of),
             http_status: span.http_status,
             exit_code: span.exit_code,
@@ -157,6 +135,7 @@ impl<'a> SpanRecord<'a> {
             aside: self.aside,
             from_fork: self.from_fork,
             is_lone_result: self.lone_result,
+            outcome_unknown: self.outcome_unknown,
             counted_elsewhere: false,
             failure: failure.map(Box::new),
             http_status: self.http_status,
@@ -202,54 +181,6 @@ impl<'a> FailureRecord<'a> {
             code: redactor.name(&self.code),
             message: redactor.name(&self.message),
             cause: self.cause,
-        }
-    }
-}
-
-impl<'a> CallRecord<'a> {
-    fn of(call: &'a Call) -> Self {
-        Self {
-            requested: Cow::Borrowed(&call.requested),
-            answered: Cow::Borrowed(&call.answered),
-            provider: Cow::Borrowed(&call.provider),
-            finish_reason: Cow::Borrowed(&call.finish_reason),
-            input: call.reported.input.get(),
-            cache_read: call.reported.cache_read.get(),
-            cache_write: call.reported.cache_write.get(),
-            cache_write_1h: call.reported.cache_write_1h.get(),
-            output: call.reported.output.get(),
-            reasoning: call.reported.reasoning.get(),
-            partial_output: call.partial_output,
-            first_token: call.first_token,
-            billed_usd: call.billed,
-            attempt: call.attempt,
-            scope: call.scope.map(|scope| Hex(scope.get().into())),
-        }
-    }
-
-    fn restore(&self, redactor: &Redactor) -> Call {
-        Call {
-            requested: redactor.name(&self.requested),
-            answered: redactor.name(&self.answered),
-            provider: redactor.name(&self.provider),
-            finish_reason: redactor.name(&self.finish_reason),
-            reported: Reported {
-                input: self.input.into(),
-                cache_read: self.cache_read.into(),
-                cache_write: self.cache_write.into(),
-                cache_write_1h: self.cache_write_1h.into(),
-                output: self.output.into(),
-                reasoning: self.reasoning.into(),
-            },
-            partial_output: self.partial_output,
-            first_token: self.first_token.map(|wait| wait.min(LATEST_TIME)),
-            billed: self
-                .billed_usd
-                .filter(|usd| (0.0..HIGHEST_BILL).contains(usd)),
-            attempt: self.attempt,
-            scope: self.scope.and_then(|scope| NonZeroU32::new(scope.0 as u32)),
-            is_within_total: false,
-            rates: None,
         }
     }
 }

@@ -31,8 +31,11 @@ impl AgentStep<'_> {
             let owner = tool.unwrap_or(answer);
             let text = result.content.text();
             recorder.span(owner).add_result(&text);
-            if tool.is_some() && (result.extra.is_error() || self.step.extra.is_error()) {
+            let flags = [&result.extra, &self.step.extra].map(|extra| &extra.tool_result_is_error);
+            if tool.is_some() && flags.iter().any(|flag| flag.is_true()) {
                 recorder.span(owner).fail("", &text);
+            } else if flags.iter().any(|flag| !flag.is_empty()) {
+                recorder.span(owner).mark_worked();
             }
             link_subagents(result, owner, recorder);
         }
@@ -61,7 +64,8 @@ impl AgentStep<'_> {
         let last = recorder.model_call(self.turn, self.id, self.model, start);
         let metrics = &self.step.metrics;
         let mut call = recorder.call(last);
-        call.set_billed_usage(metrics.reported(), metrics.cost_usd.billed());
+        call.set_usage(metrics.reported());
+        call.add_billing(metrics.billing());
         last
     }
 
@@ -76,6 +80,7 @@ impl AgentStep<'_> {
                 self.time,
             );
             recorder.span(tool).close_untimed();
+            recorder.span(tool).mark_outcome_unknown();
             tools.push(tool);
         }
         tools

@@ -4,7 +4,7 @@ use super::records::{Step, Trajectory};
 use super::step::{AgentStep, link_file, link_subagents};
 use crate::formats::fields::first_non_empty;
 use crate::formats::format::RecordsFormat;
-use crate::formats::recorder::{Model, Recorder, SpanRef};
+use crate::formats::recorder::{Model, Recorder, SpanRef, Total};
 use crate::formats::shape::Shape;
 use crate::formats::trial::totals_fingerprint;
 use crate::hash::hash;
@@ -56,10 +56,13 @@ fn record_trajectory(trajectory: &Trajectory, recorder: &mut Recorder) -> SpanRe
 
     record_steps(trajectory, &prefix, root, recorder);
     let totals = &trajectory.final_metrics;
-    let has_only_totals = trajectory.steps.iter().all(|step| !step.metrics.is_present);
-    if has_only_totals && totals.is_present {
-        let mut call = recorder.call(root);
-        call.set_billed_usage(totals.reported(), totals.cost_usd.billed());
+    if totals.reported().usage().is_some() {
+        recorder.span(root).state_total(&Total {
+            model: trajectory.agent.model_name.to_string(),
+            usage: totals.reported(),
+            billing: totals.billing(),
+            ..Total::default()
+        });
     }
 
     link_file(&trajectory.continued_trajectory_ref, root, recorder);

@@ -2,9 +2,10 @@
 
 use serde::Deserialize;
 
+use super::totals::UsageByModel;
+use crate::formats::anthropic_usage::Usage;
 use crate::formats::fields::{Num, Obj, Raw, Str};
 use crate::formats::messages::Content;
-use crate::model::Reported;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -42,6 +43,20 @@ pub struct Line<'a> {
     pub ai_title: Str<'a>,
     pub summary: Str<'a>,
     pub leaf_uuid: Str<'a>,
+    pub attachment: Obj<Attachment<'a>>,
+    /// These three are of an `api-request`, and the lines of its answer refer to its id.
+    pub id: Str<'a>,
+    pub query_source: Str<'a>,
+    pub params: Obj<Details<'a>>,
+    pub request_ref: Str<'a>,
+    /// Of a `call-started`.
+    pub tool_use_id: Str<'a>,
+    pub permission_decision: Obj<Details<'a>>,
+    /// Of a `cost-state`.
+    pub model_usage: UsageByModel<'a>,
+    /// It is from a stream that gives it no time.
+    #[serde(skip)]
+    pub is_untimed: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -50,6 +65,8 @@ pub struct Details<'a> {
     pub agent_id: Str<'a>,
     pub session_id: Str<'a>,
     pub trigger: Str<'a>,
+    pub model: Str<'a>,
+    pub source: Str<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -59,23 +76,29 @@ pub struct Message<'a> {
     pub model: Str<'a>,
     pub content: Content<'a>,
     pub stop_reason: Str<'a>,
-    pub usage: Obj<Usage>,
+    pub usage: Obj<Usage<'a>>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Usage {
-    pub input_tokens: Num,
-    pub cache_read_input_tokens: Num,
-    pub cache_creation_input_tokens: Num,
-    pub cache_creation: Obj<CacheCreation>,
-    pub output_tokens: Num,
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Attachment<'a> {
+    #[serde(rename = "type")]
+    pub kind: Str<'a>,
+    /// Of a `queued_command`.
+    pub prompt: Content<'a>,
+    #[serde(rename = "commandMode")]
+    pub command_mode: Str<'a>,
+    /// These three are of a `model_call`.
+    pub source: Str<'a>,
+    pub sent: Obj<Details<'a>>,
+    pub came: Obj<Answer<'a>>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct CacheCreation {
-    pub ephemeral_1h_input_tokens: Num,
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub struct Answer<'a> {
+    pub request_id: Str<'a>,
+    pub usage: Obj<Usage<'a>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -83,6 +106,8 @@ pub struct CacheCreation {
 pub struct ApiError<'a> {
     pub status: Str<'a>,
     pub code: Str<'a>,
+    #[serde(rename = "requestId")]
+    pub request_id: Str<'a>,
     pub cause: Raw<'a>,
 }
 
@@ -90,28 +115,4 @@ pub struct ApiError<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct TaskInput<'a> {
     pub prompt: Str<'a>,
-}
-
-impl Usage {
-    pub fn reported(&self) -> Reported {
-        let reported = Reported {
-            input: self.input_tokens.count(),
-            cache_read: self.cache_read_input_tokens.count(),
-            cache_write: self.cache_creation_input_tokens.count(),
-            cache_write_1h: self.cache_creation.ephemeral_1h_input_tokens.count(),
-            output: self.output_tokens.count(),
-            ..Reported::default()
-        };
-        reported.with_cache_added()
-    }
-
-    /// The size of the prompt, with its cached part.
-    pub fn prompt_size(&self) -> u64 {
-        let parts = [
-            self.input_tokens,
-            self.cache_read_input_tokens,
-            self.cache_creation_input_tokens,
-        ];
-        parts.iter().map(|tokens| tokens.count().or_zero()).sum()
-    }
 }

@@ -2,18 +2,19 @@
 
 use std::borrow::Cow;
 
-use super::agent::Agent;
+use super::agent::{Agent, subagent_id};
 use super::records::Line;
+use super::side_calls::{self, SideCalls};
+use super::totals;
 use crate::formats::format::RecordsFormat;
 use crate::formats::lookup::ById;
-use crate::formats::recorder::{Recorder, SpanRef};
+use crate::formats::recorder::{Recorder, SpanRef, Total};
 use crate::formats::shape::Shape;
 use crate::input::json::Json;
-use crate::model::{Map, WarningKind};
+use crate::model::{Map, Place, WarningKind};
 
 /// Types of line that say nothing about calls, time or tokens.
 const BOOKKEEPING: &[&str] = &[
-    "attachment",
     "file-history-snapshot",
     "queue-operation",
     "permission-mode",
@@ -22,6 +23,22 @@ const BOOKKEEPING: &[&str] = &[
     "tag",
     "pr-link",
     "mode",
+    "atis-latch",
+    "tools-used",
+    "api-request-blob",
+    "api-request-route",
+    "api-request-shape",
+];
+/// Types of line that an agent takes in.
+const ACTIVITY: &[&str] = &[
+    "user",
+    "assistant",
+    "system",
+    "progress",
+    "attachment",
+    "api-request",
+    "call-started",
+    "cost-state",
 ];
 
 pub const SESSION: RecordsFormat = RecordsFormat {
@@ -32,10 +49,11 @@ pub const SESSION: RecordsFormat = RecordsFormat {
 
 fn recognise(shape: &Shape) -> bool {
     match shape.text("type") {
-        "user" | "assistant" | "system" | "progress" => shape.has("sessionId"),
         "summary" => shape.has("leafUuid"),
         "file-history-snapshot" => true,
-        other => BOOKKEEPING.contains(&other) && shape.has("sessionId"),
+        other => {
+            (ACTIVITY.contains(&other) || BOOKKEEPING.contains(&other)) && shape.has("sessionId")
+        }
     }
 }
 
@@ -47,6 +65,9 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
     });
     for &root in &reader.main_threads {
         recorder.thread(root).set_title(&reader.title.text);
+        for total in reader.totals.get(&root).into_iter().flatten() {
+            recorder.span(root).state_total(total);
+        }
     }
 }
 
@@ -63,6 +84,9 @@ struct Reader {
     /// A summary describes the session that holds its leaf, which need not be this one.
     summary_of_leaf: ById<String>,
     title: Title,
+    side_calls: SideCalls,
+    /// The latest `cost-state` of each main thread.
+    totals: Map<SpanRef, Vec<Total>>,
 }
 
 impl Reader {
@@ -78,46 +102,63 @@ impl Reader {
                 let summary = line.summary.to_string();
                 self.summary_of_leaf.insert(&line.leaf_uuid, summary);
             }
-            "user" | "assistant" | "system" | "progress" if !line.session_id.is_empty() => {
-                recorder.set_folder(&line.cwd);
-                self.agent(line, recorder).line(line, recorder);
+            _ if line.agent_id == side_calls::AGENT => self.side_calls.line(line, recorder),
+            kind if ACTIVITY.contains(&kind) && !line.session_id.is_empty() => {
+                self.activity(line, recorder);
             }
             other => self.unread_line(other, recorder),
         }
     }
 
+    fn activity(&mut self, line: &Line, recorder: &mut Recorder) {
+        recorder.set_folder(&line.cwd);
+        let time = line.timestamp.time();
+        let agent = self.agent(line, recorder);
+        agent.line(line, time, recorder);
+
+        let root = agent.root();
+        if line.kind == "cost-state" {
+            let totals = totals::of_each_model("session", &line.model_usage);
+            self.totals.insert(root, totals);
+        } else if line.kind == "user" && time > 0 {
+            // The session has been resumed, and may be killed before it writes another total.
+            for total in self.totals.get_mut(&root).into_iter().flatten() {
+                total.until.get_or_insert(time);
+            }
+        }
+    }
+
     fn unread_line(&self, kind: &str, recorder: &mut Recorder) {
-        let is_known = BOOKKEEPING.contains(&kind) || kind.ends_with("-title");
+        let is_known =
+            kind == "attachment" || BOOKKEEPING.contains(&kind) || kind.ends_with("-title");
         if !is_known && let Some(root) = self.first_thread {
             recorder.thread(root).warn(WarningKind::UnknownRecord, kind);
         }
     }
 
     fn agent(&mut self, line: &Line, recorder: &mut Recorder) -> &mut Agent {
-        if line.is_sidechain.is_true() {
+        // The lines about requests have the name of a subagent, but no flag.
+        if line.is_sidechain.is_true()
+            || (line.is_sidechain.is_empty() && !line.agent_id.is_empty())
+        {
             return self.subagent(line, recorder);
         }
         let root = recorder.session(&line.session_id);
         self.first_thread.get_or_insert(root);
         self.agents.entry(root).or_insert_with(|| {
             self.main_threads.push(root);
+            describe(root, recorder);
             Agent::main(root)
         })
     }
 
     fn subagent(&mut self, line: &Line, recorder: &mut Recorder) -> &mut Agent {
         let name = self.subagent_name(line);
-        let root = recorder.session(&format!("{}-agent-{name}", line.session_id));
+        let root = recorder.session(&subagent_id(&line.session_id, &name));
         self.first_thread.get_or_insert(root);
         self.agents.entry(root).or_insert_with(|| {
-            let mut thread = recorder.thread(root);
-            thread.set_parent(&line.session_id);
-            if name.starts_with("acompact") {
-                thread.add_alias("compaction");
-            } else {
-                thread.add_alias(&name);
-            }
-            Agent::subagent(root)
+            describe(root, recorder);
+            Agent::subagent(&line.session_id, &name, recorder)
         })
     }
 
@@ -134,6 +175,13 @@ impl Reader {
         self.subagent_of_line.insert(&line.uuid, name.clone());
         Cow::Owned(name)
     }
+}
+
+/// A session file has all that its stream has, and more.
+fn describe(root: SpanRef, recorder: &mut Recorder) {
+    let mut thread = recorder.thread(root);
+    thread.set_edition(1);
+    thread.set_place(Place::Original);
 }
 
 #[derive(Default)]

@@ -9,6 +9,9 @@ use crate::formats::messages::Block;
 use crate::formats::recorder::{Recorder, SpanRef, Subagent};
 use crate::model::Kind;
 
+/// All that these do is wait for the user.
+const QUESTIONS: [&str; 2] = ["AskUserQuestion", "ExitPlanMode"];
+
 #[derive(Default)]
 pub struct Tools {
     /// A relay may give the same id to a tool call of each response, so a call is known by its
@@ -18,6 +21,8 @@ pub struct Tools {
     latest_by_id: ById<SpanRef>,
     results: Replays,
     subagents_in_progress: Seen,
+    /// When each call got to work.
+    starts: ById<u64>,
 }
 
 impl Tools {
@@ -46,10 +51,17 @@ impl Tools {
         if line.forked_from.is_present {
             span.mark_from_fork();
         }
+        if line.is_untimed {
+            span.mark_untimed();
+        }
         if block.name == "Task" || block.name == "Agent" {
             let input: Obj<TaskInput> = block.input.parse();
             span.launch(Subagent::Alias(input.prompt.trim()));
         }
+    }
+
+    pub fn started(&mut self, id: &str, time: u64) {
+        self.starts.insert(id, time);
     }
 
     /// A `progress` line names the subagent that a call has started, again and again.
@@ -85,19 +97,28 @@ impl Tools {
         }
 
         let text = block.content.text();
+        let was_declined = block.is_error.is_true() && text.starts_with("The user doesn't want to");
         span.close(time);
         span.add_result(&text);
         if block.is_error.is_true() {
             if let Some(code) = exit_code(&text) {
                 span.exit(code);
             }
-            let was_declined = text.starts_with("The user doesn't want to");
             let code = if was_declined { "declined" } else { "" };
             span.fail(code, &text);
         }
         let subagent = &line.tool_use_result.agent_id;
         if !subagent.is_empty() {
             span.launch(Subagent::Alias(subagent));
+        }
+
+        let started = self.starts.remove(id);
+        if was_declined || QUESTIONS.contains(&span.label()) {
+            recorder.permission_wait(tool, time);
+        } else if let Some(started) = started
+            && line.permission_decision.source.starts_with("user")
+        {
+            recorder.permission_wait(tool, started);
         }
         turns.extend(time, recorder);
     }

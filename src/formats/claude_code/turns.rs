@@ -56,6 +56,13 @@ impl Turns {
         self.current = None;
     }
 
+    /// Ends the current turn, with no prompt for the next.
+    pub fn expect(&mut self, id: &str, time: u64) {
+        let uuid = id.to_owned();
+        self.last_prompt = PromptLine { uuid, time };
+        self.current = None;
+    }
+
     pub fn add_context(&mut self, text: &str, recorder: &mut Recorder) {
         let piece = Piece::new(Role::Context, text);
         match self.current {

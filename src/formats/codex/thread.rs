@@ -3,12 +3,13 @@
 use super::records::{Error, time_in_id};
 use crate::formats::lookup::ById;
 use crate::formats::recorder::{Model, Recorder, SpanRef, inferred_start};
-use crate::model::{Kind, Reported, RequestId, Role, Set};
+use crate::model::{Billing, Kind, Reported, RequestId, Role, ServiceTier, Set};
 
 pub struct Thread {
     pub root: SpanRef,
     pub model: String,
     pub provider: String,
+    pub tier: ServiceTier,
     pub turn: Option<SpanRef>,
     pub turns: ById<SpanRef>,
     pub tools: ById<SpanRef>,
@@ -40,6 +41,7 @@ impl Thread {
             root: recorder.session(id),
             model: String::new(),
             provider: String::new(),
+            tier: ServiceTier::Standard,
             turn: None,
             turns: ById::default(),
             tools: ById::default(),
@@ -189,6 +191,7 @@ impl Thread {
         let call = self.confirm_response(time, recorder);
         recorder.span(call).identify(request);
         recorder.call(call).set_usage(usage);
+        recorder.call(call).add_billing(Billing::in_tier(self.tier));
         call
     }
 

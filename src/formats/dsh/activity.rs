@@ -89,7 +89,11 @@ impl Activity {
                 self.requests.expect(parent, time);
             }
             "approval/asked" => {
-                self.open.wait = Some(self.open(Kind::Wait, "approval", event, recorder));
+                let wait = self.open(Kind::Wait, "permission", event, recorder);
+                if let Some(tool) = self.open.tools.running(data.tool_call_id()) {
+                    recorder.span(wait).move_under(tool);
+                }
+                self.open.wait = Some(wait);
             }
             "approval/decided" => close(&mut self.open.wait, time, recorder),
             "tool/call" | "tool/ptc-dispatch-start" | "tool/code-dispatch-start" => {

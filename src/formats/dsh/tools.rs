@@ -26,12 +26,16 @@ impl Tools {
         self.running.insert(data.tool_call_id(), tool);
     }
 
+    pub fn running(&self, id: &str) -> Option<SpanRef> {
+        self.running.get(id).copied()
+    }
+
     /// The running call that made this one.
     fn script_of(&self, data: &Data) -> Option<SpanRef> {
         if data.parent_call_id.is_empty() {
             return None;
         }
-        self.running.get(&data.parent_call_id).copied()
+        self.running(&data.parent_call_id)
     }
 
     pub fn result(&mut self, event: &Event, step: Option<SpanRef>, recorder: &mut Recorder) {

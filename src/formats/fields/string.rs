@@ -70,6 +70,12 @@ impl<'de: 'a, 'a> FromAnyJson<'de> for Str<'a> {
     }
 }
 
+impl<'a> From<&'a str> for Str<'a> {
+    fn from(text: &'a str) -> Self {
+        Self(text.into())
+    }
+}
+
 impl Deref for Str<'_> {
     type Target = str;
 

@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::records::{Error, Event, Sample};
+use super::records::{Attempt, Error, Event, Sample};
 use crate::formats::fields::{Num, Obj, first_non_empty};
 use crate::formats::recorder::{Model, Piece, Pool, Recorder, SpanRef};
-use crate::model::{Kind, Map, Role};
+use crate::model::{Billing, Kind, Map, Role};
 
 const MOST_RETRIES: u32 = 1000;
 
@@ -19,6 +19,9 @@ pub fn record_events(sample: &Sample, root: SpanRef, recorder: &mut Recorder) {
         waiting_tools: VecDeque::new(),
         pool,
     };
+    for attempt in sample.error_retries.iter() {
+        transcript.failed_attempt(attempt, recorder);
+    }
     for (index, event) in sample.events.iter().enumerate() {
         transcript.event(event, index, recorder);
     }
@@ -56,6 +59,26 @@ impl<'s> Transcript<'s> {
             "score" => self.score(event, recorder),
             _ => {}
         }
+    }
+
+    /// Its calls were paid for, but are no steps of the attempt that was scored.
+    fn failed_attempt(&mut self, attempt: &'s Attempt, recorder: &mut Recorder) {
+        let sample = self.root;
+        let start = attempt
+            .events
+            .first()
+            .map_or(0, |first| first.timestamp.time());
+        self.root = recorder.open(sample, Kind::Group, "attempt", "earlier attempt", start);
+        let mut span = recorder.span(self.root);
+        span.mark_aside();
+        span.add_text(Role::Error, &attempt.message);
+        span.mark_finished();
+        span.mark_times_inferred();
+        span.note_unlogged_calls();
+        for (index, event) in attempt.events.iter().enumerate() {
+            self.event(event, index, recorder);
+        }
+        self.root = sample;
     }
 
     fn span_or_root(&self, id: &str) -> SpanRef {
@@ -179,6 +202,7 @@ fn record_outcome(event: &Event, call: SpanRef, recorder: &mut Recorder) {
         let mut call = recorder.call(call);
         call.answered_by(&event.output.model);
         call.set_usage(event.output.usage.reported());
+        call.add_billing(Billing::estimated(event.output.usage.total_cost.billed()));
         if let Some(choice) = event.output.choices.first() {
             call.set_finish_reason(&choice.stop_reason);
         }

@@ -45,8 +45,17 @@ pub struct Sample<'a> {
     pub completed_at: Str<'a>,
     pub error: Raw<'a>,
     pub events: List<Obj<Event<'a>>>,
+    /// The attempts that ended in an error. Each has only its last events.
+    pub error_retries: List<Obj<Attempt<'a>>>,
     pub events_data: Obj<Pool<'a>>,
     pub attachments: Obj<Map<Str<'a>, Str<'a>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Attempt<'a> {
+    pub message: Str<'a>,
+    pub events: List<Obj<Event<'a>>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -122,6 +131,8 @@ pub struct Usage {
     pub output_tokens: Num,
     pub reasoning_tokens: Num,
     pub total_tokens: Num,
+    /// From a price table of the user's.
+    pub total_cost: Num,
 }
 
 impl Usage {

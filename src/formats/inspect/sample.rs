@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::events::record_events;
 use super::records::{Error, Sample};
 use crate::formats::fields::{Obj, first_non_empty};
-use crate::formats::recorder::{Recorder, SpanRef};
-use crate::model::Kind;
+use crate::formats::recorder::{Recorder, SpanRef, Total};
+use crate::model::Billing;
 
 /// What is kept of a sample until its header says which of its scores counts.
 pub struct Scored {
@@ -24,9 +24,7 @@ pub fn record_sample(sample: &Sample, recorder: &mut Recorder) -> Scored {
     span.add_prompt(&sample.with_attachments(sample.input.text()));
 
     record_events(sample, root, recorder);
-    if !sample.events.iter().any(|event| event.event == "model") {
-        record_totals(sample, root, recorder);
-    }
+    record_totals(sample, root, recorder);
     if sample.error.is_present() {
         let error: Obj<Error> = sample.error.parse();
         recorder.span(root).fail_with_text("", &error.message);
@@ -53,11 +51,17 @@ fn thread_id(sample: &Sample) -> String {
     format!("{}-{}-{start}", sample.id, sample.epoch.ordinal())
 }
 
-/// Each model's usage, for a sample that was logged without its calls.
+/// The totals are of the last attempt alone.
 fn record_totals(sample: &Sample, root: SpanRef, recorder: &mut Recorder) {
+    let first_time = sample.events.first().map(|first| first.timestamp.time());
+    let from = first_time.filter(|_| !sample.error_retries.is_empty());
     for (model, usage) in sample.model_usage.iter() {
-        let total = recorder.open(root, Kind::Other, model, model, sample.started_at.time());
-        recorder.call(total).set_usage(usage.reported());
-        recorder.span(total).close(sample.completed_at.time());
+        recorder.span(root).state_total(&Total {
+            model: model.to_string(),
+            usage: usage.reported(),
+            billing: Billing::estimated(usage.total_cost.billed()),
+            from: from.unwrap_or(0),
+            ..Total::default()
+        });
     }
 }

@@ -7,10 +7,11 @@ use serde::Deserialize;
 use super::dialects::Fact;
 use super::facts::Facts;
 use super::kinds::{Class, EMBEDDINGS};
+use super::usage::usage_of;
 use crate::formats::fields::{List, Str, parse_or_default};
 use crate::formats::recorder::TracedCall;
 use crate::model::units::{MILLISECOND, SECOND};
-use crate::model::{Kind, Reported, RequestId};
+use crate::model::{Billing, Kind, Reported, RequestId, ServiceTier};
 
 const ID_KEY: &str = r#""id":"#;
 const RESPONSE_ID_PREFIXES: [&str; 5] = ["chatcmpl", "resp_", "msg_", "gen-", "cmpl-"];
@@ -23,7 +24,7 @@ struct Parameters {
 
 /// `None` for a span that is no model call and has no usage.
 pub fn call_of<'s>(facts: &Facts<'s>, class: &Class, scope: &'s str) -> Option<TracedCall<'s>> {
-    let mut usage = usage(facts);
+    let mut usage = usage_of(facts, scope);
     // No request has an empty prompt. Instrumentations write zeros for a stream with no counts.
     if class.kind == Kind::Model && usage.usage().is_some_and(|usage| usage.total() == 0) {
         usage = Reported::default();
@@ -40,25 +41,25 @@ pub fn call_of<'s>(facts: &Facts<'s>, class: &Class, scope: &'s str) -> Option<T
         request: if is_model_call { request(facts) } else { None },
         requested: requested_model(facts),
         answered: facts.get(Fact::Answered),
-        provider: facts.get(Fact::Provider),
+        provider: provider(facts),
         finish_reason: first_reason(facts.get(Fact::FinishReason)),
         usage,
-        billed: facts.number(Fact::Cost).billed(),
+        billing: Billing {
+            tier: ServiceTier::named(facts.get(Fact::ServiceTier)),
+            ..Billing::billed(facts.number(Fact::Cost).billed())
+        },
         first_token: first_token(facts),
         attempt: facts.number(Fact::Attempt).ordinal() as u16,
         scope,
     })
 }
 
-fn usage(facts: &Facts) -> Reported {
-    Reported {
-        input: facts.number(Fact::Input).count(),
-        cache_read: facts.number(Fact::CacheRead).count(),
-        cache_write: facts.number(Fact::CacheWrite).count(),
-        cache_write_1h: facts.number(Fact::CacheWrite1h).count(),
-        output: facts.number(Fact::Output).count(),
-        reasoning: facts.number(Fact::Reasoning).count(),
+/// A router that is called through another provider's client has its own prices.
+fn provider<'s>(facts: &Facts<'s>) -> &'s str {
+    if facts.get(Fact::Host).contains("openrouter.ai") {
+        return "openrouter";
     }
+    facts.get(Fact::Provider)
 }
 
 fn requested_model<'s>(facts: &Facts<'s>) -> Cow<'s, str> {

@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::dialects::Fact;
 use super::facts::Facts;
-use super::raw_span::Event;
-use super::spelled_out;
+use super::raw_span::{Event, RawSpan};
+use super::{claude_code, spelled_out};
 use crate::formats::fields::{List, Obj, Raw, first_non_empty, parse_or_default};
 use crate::formats::messages::{Content, Message, role_named};
 use crate::formats::recorder::{Piece, Recorder, SpanRef};
@@ -23,12 +23,15 @@ struct PythonCall<'a> {
     kwargs: Raw<'a>,
 }
 
-pub fn record(at: SpanRef, facts: &mut Facts, events: &[Obj<Event>], recorder: &mut Recorder) {
-    let has_history = record_messages(at, facts, events, recorder);
+pub fn record(at: SpanRef, facts: &mut Facts, raw: &RawSpan, recorder: &mut Recorder) {
+    let has_history = record_messages(at, facts, &raw.events, recorder);
     let mut span = recorder.span(at);
     match span.kind() {
         Kind::Tool => {
-            span.add_arguments(tool_arguments(facts));
+            span.add_arguments(first_non_empty([
+                tool_arguments(facts),
+                claude_code::arguments(raw),
+            ]));
             span.add_result(&unquoted(facts.take(Fact::Result)));
             return;
         }

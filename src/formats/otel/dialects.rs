@@ -25,6 +25,11 @@ pub enum Fact {
     CacheWrite1h,
     Output,
     Reasoning,
+    Total,
+    CompactionInput,
+    CompactionOutput,
+    ServiceTier,
+    Host,
     Cost,
     FinishReason,
     FirstTokenSeconds,
@@ -155,6 +160,7 @@ pub const NAMES: &[(Fact, &[&str])] = &[
             "gen_ai.usage.cache_write.input_tokens",
             "gen_ai.usage.cache_creation.input_tokens",
             "gen_ai.usage.cache_creation_input_tokens",
+            "gen_ai.usage.cache_write_input_tokens",
             "llm.token_count.prompt_details.cache_write",
             "ai.usage.inputTokenDetails.cacheWriteTokens",
             "gen_ai.usage.details.cache_write_tokens",
@@ -183,6 +189,33 @@ pub const NAMES: &[(Fact, &[&str])] = &[
             "ai.usage.reasoningTokens",
         ],
     ),
+    (
+        Fact::Total,
+        &[
+            "gen_ai.usage.total_tokens",
+            "llm.usage.total_tokens",
+            "llm.token_count.total",
+            "ai.usage.totalTokens",
+        ],
+    ),
+    (
+        Fact::CompactionInput,
+        &["anthropic.usage.compaction.input_tokens"],
+    ),
+    (
+        Fact::CompactionOutput,
+        &["anthropic.usage.compaction.output_tokens"],
+    ),
+    // What the response says, since a request for a tier may be served at another.
+    (
+        Fact::ServiceTier,
+        &[
+            "openai.response.service_tier",
+            "gen_ai.openai.response.service_tier",
+            "anthropic.response.service_tier",
+        ],
+    ),
+    (Fact::Host, &["server.address", "gen_ai.openai.api_base"]),
     // pydantic-ai's `operation.cost` is its own estimate, not a bill.
     (Fact::Cost, &["llm.cost.total"]),
     (

@@ -24,7 +24,9 @@ const ENVELOPE_LISTS: [&str; 7] = [
     "scope_spans",
     "instrumentationLibrarySpans",
 ];
-const DEEPEST: usize = 3;
+/// The keys that Jaeger's and Tempo's query APIs put a request under.
+const WRAPPERS: [&str; 2] = ["result", "trace"];
+const DEEPEST: usize = 4;
 
 pub const OTLP: RecordsFormat = RecordsFormat {
     name: "OTLP",
@@ -51,8 +53,12 @@ pub const CONSOLE: RecordsFormat = RecordsFormat {
 };
 
 fn is_otlp(shape: &Shape) -> bool {
+    let has_spans = ["scopeSpans", "scope_spans"]
+        .iter()
+        .any(|key| shape.mentions(key));
+    let is_wrapped = WRAPPERS.iter().any(|key| shape.has(key)) && has_spans;
     let is_from_tempo = shape.has("batches") && shape.mentions("spanId");
-    shape.has("resourceSpans") || shape.has("resource_spans") || is_from_tempo
+    shape.has("resourceSpans") || shape.has("resource_spans") || is_from_tempo || is_wrapped
 }
 
 fn is_jaeger(shape: &Shape) -> bool {
@@ -106,6 +112,8 @@ fn envelope(json: &mut Json, depth: usize, batches: &mut Batches) -> Result<(), 
             json.array(|json| span(json, batches))
         } else if depth < DEEPEST && ENVELOPE_LISTS.contains(&key) {
             json.array(|json| envelope(json, depth + 1, batches))
+        } else if depth == 0 && WRAPPERS.contains(&key) {
+            envelope(json, depth + 1, batches)
         } else {
             json.raw(|value| describe(key, value, batches))
         }

@@ -24,7 +24,7 @@ enum Operation {
 
 impl<'s> Class<'s> {
     pub fn of(span_name: &'s str, facts: &Facts<'s>) -> Self {
-        match Operation::of(facts) {
+        match Operation::of(span_name, facts) {
             Operation::Chat => Self::named(Kind::Model, "chat"),
             Operation::Embeddings => Self::named(Kind::Model, EMBEDDINGS),
             Operation::Tool => Self::tool(span_name, facts.get(Fact::ToolName)),
@@ -36,7 +36,7 @@ impl<'s> Class<'s> {
         }
     }
 
-    fn named(kind: Kind, label: &'s str) -> Self {
+    pub fn named(kind: Kind, label: &'s str) -> Self {
         Self {
             kind,
             label,
@@ -56,7 +56,7 @@ impl<'s> Class<'s> {
 }
 
 impl Operation {
-    fn of(facts: &Facts) -> Self {
+    fn of(span_name: &str, facts: &Facts) -> Self {
         let operation = facts.get(Fact::Operation);
         let framework = facts.get(Fact::Framework);
         if let Some(known) = Self::called(operation).or_else(|| Self::called(framework)) {
@@ -70,7 +70,10 @@ impl Operation {
         if matches!(facts.key(Fact::ToolName), "gen_ai.tool.name" | "tool.name") {
             return Self::Tool;
         }
-        if !facts.get(Fact::Answered).is_empty() || !facts.get(Fact::Requested).is_empty() {
+        let has_model =
+            !facts.get(Fact::Answered).is_empty() || !facts.get(Fact::Requested).is_empty();
+        let only_counts = span_name.ends_with("count_tokens") || span_name.ends_with("countTokens");
+        if has_model && !only_counts {
             return Self::Chat;
         }
         Self::Named(Kind::Other)

@@ -8,6 +8,7 @@ mod attributes;
 mod batch;
 mod batches;
 mod call;
+mod claude_code;
 mod conversation;
 mod dialects;
 mod document;
@@ -20,6 +21,7 @@ mod protobuf;
 mod raw_span;
 mod span;
 mod spelled_out;
+mod usage;
 mod workers;
 
 pub use document::{CONSOLE, FLAT, JAEGER, OTLP};

@@ -7,7 +7,7 @@ use super::envelope::Envelope;
 use super::facts::Facts;
 use super::kinds::Class;
 use super::raw_span::{RawSpan, Times};
-use super::{conversation, outcome};
+use super::{claude_code, conversation, outcome};
 use crate::formats::recorder::{Piece, Recorder, SpanRef, TracedSpan};
 use crate::hash::hash;
 use crate::input::json::Flaw;
@@ -26,13 +26,14 @@ pub fn record_span(
     let at = add_span(&raw, &facts, envelope, recorder)?;
     let resource = resource.unwrap_or(&raw.resource.attributes);
 
-    conversation::record(at, &mut facts, &raw.events, recorder);
+    conversation::record(at, &mut facts, &raw, recorder);
     if recorder.span(at).kind() == Kind::Model
         && let Some(event) = raw.event("First Token Stream Event")
     {
         recorder.call(at).note_token(event.time());
     }
     outcome::record_failure(at, &raw, &facts, recorder);
+    claude_code::record(at, &raw, recorder);
     outcome::record_verdict(at, &raw, resource, recorder);
     describe_trace(at, &facts, envelope, recorder);
 
@@ -68,7 +69,7 @@ fn add_span(
         trace = envelope.trace_id();
     }
 
-    let class = Class::of(&raw.name, facts);
+    let class = claude_code::class_of(raw).unwrap_or_else(|| Class::of(&raw.name, facts));
     Ok(recorder.traced(&TracedSpan {
         trace: &trace,
         id: &id,

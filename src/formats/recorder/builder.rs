@@ -113,6 +113,32 @@ impl<'a> Recorder<'a> {
         call
     }
 
+    /// A request that the provider made while it answered `call`, and billed apart.
+    pub fn call_beside(&mut self, call: SpanRef, id: &str, label: &str, model: Model) -> SpanRef {
+        let redactor = self.texts.redactor;
+        let draft = &mut self.drafts[call.slot()];
+        let id = draft.unique_id(id, redactor);
+        let main = &draft.body.spans[call.index()];
+        let label = redactor.name(label);
+        let span = Span {
+            request: main.request.map(|request| request.tool_call(&id)),
+            id,
+            parent: main.parent.clone(),
+            name: label.clone(),
+            label,
+            kind: Kind::Model,
+            start: main.start,
+            end: main.start,
+            timing: Timing::Unknown,
+            aside: true,
+            from_fork: main.from_fork,
+            ..Span::default()
+        };
+        let beside = draft.push(span);
+        self.call(beside).ask(model);
+        beside
+    }
+
     pub fn tool_call(
         &mut self,
         parent: SpanRef,
@@ -125,6 +151,16 @@ impl<'a> Recorder<'a> {
         let tool = self.open(parent, Kind::Tool, id, label, start);
         self.span(tool).add_arguments(arguments);
         tool
+    }
+
+    /// The start of a tool call's time, in which it waited for the user's permission.
+    pub fn permission_wait(&mut self, tool: SpanRef, end: u64) {
+        let start = self.span(tool).start();
+        if start > 0 && end > start {
+            let id = format!("{}-permission", self.span(tool).id());
+            let wait = self.open(tool, Kind::Wait, &id, "permission", start);
+            self.span(wait).close(end);
+        }
     }
 
     /// Adds a tracer's span to its trace.

@@ -2,7 +2,7 @@
 //! for the requests inside it.
 
 use super::texts::Texts;
-use crate::model::{Kind, Reported, Span};
+use crate::model::{Billing, Kind, Reported, Span};
 
 pub struct CallHandle<'r, 'a> {
     pub(super) span: &'r mut Span,
@@ -35,17 +35,17 @@ impl CallHandle<'_, '_> {
         self.span.call_mut().reported = usage;
     }
 
-    /// The usage, and the dollars that the producer says it was billed for it.
-    pub fn set_billed_usage(&mut self, usage: Reported, billed: Option<f64>) {
-        self.set_usage(usage);
-        self.span.call_mut().billed = billed;
+    /// Adds to what is known of its price.
+    pub fn add_billing(&mut self, billing: Billing) {
+        let call = self.span.call_mut();
+        call.set_billing(billing.or(call.billing()));
     }
 
     /// One of several records that were written while the answer streamed. The one with the most
     /// output is believed, and its count is partial unless one of them says why the answer ended.
-    pub fn add_snapshot(&mut self, usage: Reported, billed: Option<f64>, finish_reason: &str) {
+    pub fn add_snapshot(&mut self, usage: Reported, finish_reason: &str) {
         if usage.output.get() >= self.usage().output.get() {
-            self.set_billed_usage(usage, billed);
+            self.set_usage(usage);
         }
         let call = self.span.call_mut();
         if call.finish_reason.is_empty() {

@@ -18,6 +18,7 @@ mod span;
 mod span_text;
 mod texts;
 mod thread;
+mod total;
 mod traced;
 
 pub use builder::Recorder;
@@ -27,4 +28,5 @@ pub use piece::Piece;
 pub use pool::Pool;
 pub use span::Subagent;
 pub use thread::{Trial, Verdict};
+pub use total::Total;
 pub use traced::{TracedCall, TracedSpan};

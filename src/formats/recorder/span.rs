@@ -95,6 +95,11 @@ impl SpanHandle<'_, '_> {
     /// It is over, and the log gives only its place in the order of events.
     pub fn close_untimed(&mut self) {
         self.mark_finished();
+        self.mark_untimed();
+    }
+
+    /// The log gives only its place in the order of events.
+    pub fn mark_untimed(&mut self) {
         self.span_mut().timing = Timing::Unknown;
     }
 
@@ -201,6 +206,7 @@ impl SpanHandle<'_, '_> {
         let code = self.texts.redactor.name(code);
         let line = self.texts.redactor.quote(message);
         let span = self.span_mut();
+        span.outcome_unknown = false;
         let failure = span.failure.get_or_insert_default();
         failure.code.fill(&code);
         failure.message.fill(&line);
@@ -209,10 +215,20 @@ impl SpanHandle<'_, '_> {
         }
     }
 
+    /// The log does not tell whether it worked.
+    pub fn mark_outcome_unknown(&mut self) {
+        self.span_mut().outcome_unknown = true;
+    }
+
+    pub fn mark_worked(&mut self) {
+        self.span_mut().outcome_unknown = false;
+    }
+
     /// A command's exit code. Any but 0 is a failure.
     pub fn exit(&mut self, code: i32) {
         let span = self.span_mut();
         span.exit_code = Some(code);
+        span.outcome_unknown = false;
         if code != 0 {
             let failure = span.failure.get_or_insert_default();
             failure.code.fill(&Failure::exit_code(code));

@@ -161,6 +161,16 @@ impl ThreadHandle<'_> {
         }
     }
 
+    /// Where to draw the spans that came before the log's first time.
+    pub fn place_untimed_at(&mut self, time: u64) {
+        for span in &mut self.draft.body.spans {
+            if span.start == 0 {
+                span.start = time;
+                span.end = time;
+            }
+        }
+    }
+
     /// Forgets all of a session but its root.
     pub fn restart(&mut self) {
         self.draft.keep_only_root();

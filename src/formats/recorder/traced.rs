@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use crate::hash::{hash, short_hash};
-use crate::model::{Call, Kind, Reported, RequestId, Span, Timing};
+use crate::model::{Billing, Call, Kind, Reported, RequestId, Span, Timing};
 use crate::redact::Redactor;
 
 /// A string is empty, and a number is 0, where the tracer gives none.
@@ -33,7 +33,7 @@ pub struct TracedCall<'t> {
     pub provider: &'t str,
     pub finish_reason: Cow<'t, str>,
     pub usage: Reported,
-    pub billed: Option<f64>,
+    pub billing: Billing,
     /// Nanoseconds from the start.
     pub first_token: Option<u64>,
     pub attempt: u16,
@@ -81,11 +81,12 @@ impl TracedCall<'_> {
             provider: redactor.name(self.provider),
             finish_reason: redactor.name(&self.finish_reason),
             reported: self.usage,
-            billed: self.billed,
+
             first_token: self.first_token,
             attempt: self.attempt,
             ..Call::default()
         };
+        call.set_billing(self.billing);
         if !self.scope.is_empty() {
             call.scope = short_hash(self.scope);
         }

@@ -9,6 +9,7 @@ use flate2::read::MultiGzDecoder;
 use zip::ZipArchive;
 
 use super::allowance::Allowance;
+use super::frames::{Unframed, is_framed};
 use super::shared_file::SharedFile;
 use super::stream::{Stream, read_opening};
 
@@ -52,6 +53,7 @@ enum Packing {
     Zstd,
     Gzip,
     Zip,
+    Framed,
 }
 
 impl Packing {
@@ -62,7 +64,7 @@ impl Packing {
             [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
             [0x1f, 0x8b, ..] => Some(Self::Gzip),
             [b'P', b'K', 3, 4, ..] => Some(Self::Zip),
-            _ => None,
+            _ => is_framed(opening).then_some(Self::Framed),
         }
     }
 }
@@ -98,6 +100,7 @@ impl Layer {
             None => Ok(Opened::Stream(stream)),
             Some(Packing::Zstd) => self.inner().unpack(zstd::Decoder::new(stream.reader)?),
             Some(Packing::Gzip) => self.inner().unpack(MultiGzDecoder::new(stream.reader)),
+            Some(Packing::Framed) => self.inner().unpack(Unframed::new(stream.reader)),
             Some(Packing::Zip) => {
                 // A ZIP has its table of contents at its end.
                 let mut copy = tempfile::tempfile()?;

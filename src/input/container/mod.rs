@@ -1,6 +1,7 @@
-//! Opens a file by its first bytes: plain, zstd, gzip or ZIP, and these inside each other.
+//! Opens a file by its first bytes: plain, zstd, gzip, ZIP or framed, and these inside each other.
 
 mod allowance;
+mod frames;
 mod layers;
 mod shared_file;
 mod stream;

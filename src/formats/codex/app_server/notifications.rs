@@ -9,6 +9,7 @@ use crate::formats::lookup::ById;
 use crate::formats::recorder::Recorder;
 use crate::formats::shape::Shape;
 use crate::input::json::Json;
+use crate::model::ServiceTier;
 use crate::model::units::{MILLISECOND, SECOND};
 
 const METHODS: &[&str] = &[
@@ -21,6 +22,9 @@ const METHODS: &[&str] = &[
     "error",
     "model/rerouted",
     "thread/settings/updated",
+    "item/commandExecution/requestApproval",
+    "item/fileChange/requestApproval",
+    "serverRequest/resolved",
 ];
 
 pub const APP_SERVER: RecordsFormat = RecordsFormat {
@@ -50,6 +54,8 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
 struct Reader {
     threads: ById<Thread>,
     repeats: Repeats,
+    /// The item that each open request for the user's approval is about, by the request's id.
+    approvals: ById<String>,
 }
 
 impl Reader {
@@ -71,6 +77,14 @@ impl Reader {
         };
         let usage = &params.token_usage;
         let is_new_usage = usage.is_present && self.repeats.is_new(id, usage);
+
+        if line.method.ends_with("/requestApproval") {
+            self.approvals.insert(&line.id, params.item_id.to_string());
+        }
+        let approved_item = self
+            .approvals
+            .remove(&params.request_id)
+            .unwrap_or_default();
 
         let thread = self.thread(id, recorder);
         note_model(thread, params);
@@ -94,6 +108,11 @@ impl Reader {
             "thread/tokenUsage/updated" if is_new_usage && is_known_turn => {
                 let total = usage.total.reported();
                 thread.counted_call(total, usage.last.reported(), time, recorder);
+            }
+            "serverRequest/resolved" => {
+                if let Some(&tool) = thread.tools.get(&approved_item) {
+                    recorder.permission_wait(tool, time);
+                }
             }
             "error" => thread.failed_request(&params.error, time, recorder),
             "turn/completed" => end_turn(thread, &params.turn, time, recorder),
@@ -136,6 +155,10 @@ fn note_model(thread: &mut Thread, params: &Params) {
     ]);
     if !model.is_empty() {
         model.clone_into(&mut thread.model);
+    }
+    let tier = first_non_empty([&params.service_tier, &params.thread_settings.service_tier]);
+    if !tier.is_empty() || params.thread_settings.is_present {
+        thread.tier = ServiceTier::named(tier);
     }
 }
 

@@ -21,6 +21,9 @@ pub struct Line<'a> {
 pub struct Params<'a> {
     pub thread_id: Str<'a>,
     pub turn_id: Str<'a>,
+    pub item_id: Str<'a>,
+    pub request_id: Str<'a>,
+    pub service_tier: Str<'a>,
     pub thread: Obj<ThreadInfo<'a>>,
     pub thread_settings: Obj<ThreadInfo<'a>>,
     #[serde(alias = "toModel")]
@@ -39,6 +42,7 @@ pub struct ThreadInfo<'a> {
     pub id: Str<'a>,
     pub model: Str<'a>,
     pub model_provider: Str<'a>,
+    pub service_tier: Str<'a>,
     pub cwd: Str<'a>,
     pub forked_from_id: Str<'a>,
     pub parent_thread_id: Str<'a>,

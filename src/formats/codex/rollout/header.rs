@@ -39,7 +39,8 @@ fn describe(meta: &Payload, root: SpanRef, recorder: &mut Recorder) {
     recorder.span(root).add_text(Role::System, &instructions);
 
     let mut thread = recorder.thread(root);
-    thread.set_parent(&meta.source.parent_thread());
+    let spawner = meta.source.parent_thread();
+    thread.set_parent(first_non_empty([&spawner, &meta.parent_thread_id]));
     thread.set_forked_from(&meta.forked_from_id);
     thread.mark_preferred();
     thread.set_edition(1);

@@ -12,7 +12,7 @@ use crate::formats::recorder::{Recorder, SpanRef};
 use crate::formats::shape::Shape;
 use crate::input::json::Json;
 use crate::model::units::MILLISECOND;
-use crate::model::{Kind, Role, WarningKind};
+use crate::model::{Kind, Role, ServiceTier, WarningKind};
 
 const TYPES: &[&str] = &[
     "session_meta",
@@ -91,7 +91,15 @@ impl Rollout {
         let time = line.timestamp.time();
         match line.subject() {
             "task_started" | "turn_started" => self.start_turn(line, time, recorder),
-            "turn_context" => payload.model.as_str().clone_into(&mut self.thread.model),
+            "turn_context" => {
+                payload.model.as_str().clone_into(&mut self.thread.model);
+                if !payload.service_tier.is_empty() {
+                    self.thread.tier = ServiceTier::named(&payload.service_tier);
+                }
+            }
+            "thread_settings_applied" => {
+                self.thread.tier = ServiceTier::named(&payload.thread_settings.service_tier);
+            }
             "token_count" if payload.info.is_present => {
                 self.token_count(&payload.info, time, recorder);
             }
@@ -176,6 +184,7 @@ impl Rollout {
         if item.tool_name().is_some() || item.plain_type() == "usermessage" {
             let start = payload.started_at_ms.time(MILLISECOND);
             let end = payload.completed_at_ms.time(MILLISECOND).max(1);
+            self.tools.has_search_items |= item.plain_type() == "websearch";
             self.thread.item_completed(item, start, end, recorder);
         }
     }
@@ -196,6 +205,7 @@ impl Rollout {
             ("function_call" | "custom_tool_call" | "local_shell_call", _) => {
                 self.tools.call(item, time, thread, recorder);
             }
+            ("web_search_call", _) => self.tools.search(item, time, thread, recorder),
             ("function_call_output" | "custom_tool_call_output", _) => {
                 self.tools.output(item, time, thread, recorder);
                 self.last_call = None;

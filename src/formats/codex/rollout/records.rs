@@ -26,6 +26,10 @@ pub struct Payload<'a> {
     pub turn_id: Str<'a>,
     pub forked_from_id: Str<'a>,
     pub source: Obj<Origin<'a>>,
+    /// Of a thread that reviews another's actions.
+    pub parent_thread_id: Str<'a>,
+    pub thread_settings: Obj<Settings<'a>>,
+    pub service_tier: Str<'a>,
     pub cwd: Str<'a>,
     pub model: Str<'a>,
     pub model_provider: Str<'a>,
@@ -47,6 +51,12 @@ pub struct Payload<'a> {
     #[serde(alias = "input", alias = "action")]
     pub arguments: Raw<'a>,
     pub output: Content<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Settings<'a> {
+    pub service_tier: Str<'a>,
 }
 
 /// `{subagent: {thread_spawn: {parent_thread_id}}}`.

@@ -23,6 +23,8 @@ const STATUS_LINES: usize = 6;
 pub struct Tools {
     /// Commands that are still running, by the id that `write_stdin` polls them with.
     running_commands: ById<SpanRef>,
+    /// The file has an item for each web search, which comes before the model's call of it.
+    pub has_search_items: bool,
 }
 
 impl Tools {
@@ -42,6 +44,21 @@ impl Tools {
         if matches!(name, "exec" | "wait" | "write_stdin") {
             recorder.span(tool).turn_into_group();
             thread.container = Some(tool);
+        }
+    }
+
+    /// The provider makes it while it answers, so it has no output and no time of its own.
+    pub fn search(&self, call: &Payload, time: u64, thread: &mut Thread, recorder: &mut Recorder) {
+        if !self.has_search_items {
+            thread.respond(time, recorder);
+            let tool = thread.open_tool(
+                &call.id,
+                "web_search",
+                &call.arguments.text(),
+                time,
+                recorder,
+            );
+            recorder.span(tool).close_untimed();
         }
     }
 
