@@ -7,16 +7,18 @@ use clap::{Args, Parser, Subcommand};
 use crate::redact::Content;
 
 const MORE_HELP: &str = "\
-Formats, told by content: Claude Code, Codex (rollouts, app-server, exec --json), \
-DeepSeek Harness, OTLP (JSON and
-protobuf), Jaeger, OpenTelemetry's console exporter, Inspect AI, Harbor and ATIF, \
-and flat span JSON. Any of them may be
-in zstd, gzip or ZIP. A built site, or its ZIP, is read as its traces would be.
+Formats, told by content:
+  Coding agents  Claude Code, Codex, Copilot CLI, DeepSeek Harness, Gemini CLI, OpenCode, pi
+  Evals          Harbor and ATIF, Inspect AI, mini-swe-agent, SWE-agent, OpenHands,
+                 SWE-bench's reports, τ-bench, τ²-bench
+  Traces         OTLP (JSON and protobuf), Jaeger, Tempo, the console exporter, flat span JSON
+  Messages       Lists of OpenAI or Anthropic messages
+Any of them may be in zstd, gzip or ZIP. A built site, or its ZIP, is read as its traces would be.
 
 Examples:
   tracesite build traces/ -o site/
   tracesite build tonight/ --baseline last-site/ --fail-on-regression
-  tracesite watch ~/.claude/projects --open
+  tracesite watch --local --open
   tracesite show session.jsonl
   tracesite diff good.json bad.json
 
@@ -27,11 +29,12 @@ const BUILD_EXAMPLES: &str = "\
 Examples:
   tracesite build traces/ -o site/
   tracesite build tonight/ --baseline last-week/ --fail-on-regression --max-cost-increase 20
+  tracesite build --local
   tracesite build logs/ --results results.csv --content preview";
 
 const WATCH_EXAMPLES: &str = "\
 Examples:
-  tracesite watch --open
+  tracesite watch --local --open
   tracesite watch /mnt/share/traces --poll";
 
 const SHOW_EXAMPLES: &str = "\
@@ -82,7 +85,12 @@ pub enum Command {
 pub struct Build {
     /// Files or folders of traces, or built sites
     #[arg(default_value = "traces", value_name = "INPUT")]
+    #[arg(default_value_if("local", "true", None))]
     pub inputs: Vec<PathBuf>,
+
+    /// Add the logs of your coding agents, from their usual folders
+    #[arg(long)]
+    pub local: bool,
     /// The folder to write
     #[arg(short, long, default_value = "site", value_name = "FOLDER")]
     pub out: PathBuf,

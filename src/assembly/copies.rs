@@ -205,6 +205,7 @@ fn copy_likeness<'r>(record: &'r Record) -> impl Ord + 'r {
         record.span.unfinished,
         record.is_stray(),
         is_fork,
+        record.span.from_fork,
         last_moment,
         thread,
     )

@@ -3,20 +3,19 @@
 use anyhow::Result;
 
 use super::plan::{LoadBody, Member, Plan};
-use super::{copies, superseded, trials};
-use crate::model::{About, Alias, Map, Notice, Set};
+use super::{copies, reports, superseded, trials};
+use crate::model::{About, Alias, Map, Notices, Place, Set};
 use crate::redact::Id;
 
 /// A longer line of parents is a ring.
 const DEEPEST: usize = 256;
 
-/// Returns the runs in the order of their first files, and notes in `skipped` each file that
-/// another one stands for.
-pub fn plans(
-    mut members: Vec<Member>,
-    load: LoadBody,
-    skipped: &mut Vec<Notice>,
-) -> Result<Vec<Plan>> {
+/// Returns the runs in the order of their first files, and notes each file that another one
+/// stands for, or that judges no run.
+pub fn plans(mut members: Vec<Member>, load: LoadBody, notices: &mut Notices) -> Result<Vec<Plan>> {
+    let is_report = |member: &mut Member| member.head().place == Place::Report;
+    let reports: Vec<Member> = members.extract_if(.., is_report).collect();
+    let skipped = &mut notices.skipped;
     superseded::drop_older_editions(&mut members, skipped);
     link_named_children(&mut members);
     trials::adopt(&mut members, skipped);
@@ -27,6 +26,7 @@ pub fn plans(
         sort_members(plan);
         describe(plan);
     }
+    reports::apply(&reports, &mut plans, notices);
     Ok(plans)
 }
 

@@ -45,7 +45,7 @@ fn links(head: &Head, trials: &TrialFolders) -> Vec<Alias> {
     match head.place {
         Place::Trial { totals } | Place::Trajectory { totals } => links.extend(totals.map(Alias)),
         Place::SessionFolder => links.push(Alias(hash((head.input, split_folder(&head.file).0)))),
-        Place::Anywhere | Place::Original => {}
+        Place::Anywhere | Place::Original | Place::MayBeData | Place::Report => {}
     }
     links
 }

@@ -52,7 +52,7 @@ fn files(plan: &Plan) -> Vec<Text> {
 
 fn add_thread<'a>(members: &'a [Member], load: LoadBody, run: &mut Run) -> Result<Thread<'a>> {
     let first_row = run.spans.len();
-    let dropped = run.dropped.len();
+    let mut copies = Vec::new();
     let mut bodies = Vec::new();
     for member in members {
         let mut body = load(member.fragment.body)?;
@@ -60,7 +60,12 @@ fn add_thread<'a>(members: &'a [Member], load: LoadBody, run: &mut Run) -> Resul
         run.warnings.absorb(&body.warnings);
         run.folder.fill(&body.folder);
         if !member.shared_calls.is_empty() {
-            apply_ownership(member, &mut body, run);
+            apply_ownership(member, &mut body);
+            if member.head().is_session {
+                let copied = body.spans.iter().filter(|span| span.counted_elsewhere);
+                copies.extend(copied.map(|span| span.start));
+                drop_copied_history(&mut body.spans, run);
+            }
         }
         // A trace can be huge, and the tree deals with its repeated ids.
         if !member.head().is_session {
@@ -72,7 +77,7 @@ fn add_thread<'a>(members: &'a [Member], load: LoadBody, run: &mut Run) -> Resul
     Ok(Thread {
         head: members[0].head(),
         rows: first_row..run.spans.len(),
-        has_copies: run.dropped.len() > dropped,
+        copies,
         bodies,
     })
 }
@@ -87,7 +92,7 @@ fn move_text(body: &mut Body, run: &mut Run) {
     run.chunks.append(&mut body.chunks);
 }
 
-fn apply_ownership(member: &Member, body: &mut Body, run: &mut Run) {
+fn apply_ownership(member: &Member, body: &mut Body) {
     let shared_calls = member.shared_calls.iter();
     let by_span: Map<&Id, &Ownership> = shared_calls.map(|(id, owner)| (id, owner)).collect();
     for span in &mut body.spans {
@@ -101,9 +106,6 @@ fn apply_ownership(member: &Member, body: &mut Body, run: &mut Run) {
             }
             None => {}
         }
-    }
-    if member.head().is_session {
-        drop_copied_history(&mut body.spans, run);
     }
 }
 

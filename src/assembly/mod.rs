@@ -3,10 +3,10 @@
 //!
 //! [`plans`] decides from the heads which fragments make a run: `superseded` drops those that
 //! others stand for, `trials` finds what belongs to an eval's trial, and `copies` says which thread
-//! owns a call that several hold. A [`Matching`] pairs a results file's rows with the runs,
-//! and [`Judgements`] gives those their verdicts. [`merge`] then
-//! loads the bodies of one run, joining its `threads` and `subagents` and holding their calls
-//! against the `stated_totals`.
+//! owns a call that several hold. Verdicts come from a grader's `reports`, or from a results file,
+//! whose rows a [`Matching`] pairs with the runs for [`Judgements`]. [`merge`] then loads the
+//! bodies of one run, joining its `threads` and `subagents` and holding their calls against the
+//! `stated_totals`.
 
 mod copies;
 mod grouping;
@@ -15,6 +15,7 @@ mod matching;
 mod merge;
 mod plan;
 mod prompts;
+mod reports;
 mod run_names;
 mod stated_totals;
 mod subagents;

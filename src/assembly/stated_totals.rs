@@ -37,13 +37,13 @@ pub fn reconcile(threads: &[Thread], run: &mut Run) {
     }
 }
 
-/// Of those with one key, the largest. A fork's total runs on from that of its original.
+/// Of those with one key, the largest. One that covers a fork's copies is its original's too.
 fn totals_of<'t>(thread: &'t Thread) -> Vec<&'t StatedTotal> {
-    if thread.has_copies {
-        return Vec::new();
-    }
     let mut by_key = BTreeMap::<u64, &StatedTotal>::new();
     for total in thread.bodies.iter().flat_map(|body| &body.totals) {
+        if thread.copies.iter().any(|&start| total.covers(start)) {
+            continue;
+        }
         let kept = by_key.entry(total.key).or_insert(total);
         if total.usage.input.get() >= kept.usage.input.get() {
             *kept = total;

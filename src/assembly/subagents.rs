@@ -9,8 +9,8 @@ use crate::redact::Id;
 pub struct Thread<'a> {
     pub head: &'a Head,
     pub rows: Range<usize>,
-    /// Some of its calls were another session's, and have been dropped.
-    pub has_copies: bool,
+    /// The starts of the calls that were another session's, and have been dropped.
+    pub copies: Vec<u64>,
     pub bodies: Vec<Body>,
 }
 

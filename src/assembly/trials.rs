@@ -27,6 +27,9 @@ pub fn adopt(members: &mut Vec<Member>, skipped: &mut Vec<Notice>) {
         trial.is_some_and(|trial| trials.contains(trial))
     };
 
+    leave_out(members, skipped, "an output of its trial", |head| {
+        head.place == Place::MayBeData && folders.trial_with(head, OUTPUT_FOLDERS).is_some()
+    });
     let why = "another log of its trial records the same calls";
     leave_out(members, skipped, why, |head| match head.place {
         Place::Original => false,
@@ -112,9 +115,13 @@ impl TrialFolders {
 
     /// The outermost trial that has this file in one of its log folders.
     pub(super) fn trial_of(&self, head: &Head) -> Option<&Id> {
+        self.trial_with(head, LOG_FOLDERS)
+    }
+
+    fn trial_with(&self, head: &Head, folders: [&str; 2]) -> Option<&Id> {
         let mut start = 0;
         for name in head.file.split_inclusive('/') {
-            if LOG_FOLDERS.contains(&name)
+            if folders.contains(&name)
                 && let Some(trial) = self.0.get(&hash((head.input, &head.file[..start])))
             {
                 return Some(trial);

@@ -1,22 +1,23 @@
 //! `tracesite build`: writes the site, sums it up in a line, and judges the gates.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::gates;
 use super::terminal::{self, BOLD, DIM, RED};
 use crate::cli::Build;
+use crate::input::local;
 use crate::model::units::{self, plural};
 use crate::pipeline::{self, Built, Progress, Request, Settings};
 
 pub fn run(options: &Build, config: Option<&Path>) -> Result<ExitCode> {
     let started = Instant::now();
     let settings = Settings::load(config, options.content)?;
-    let built = pipeline::build(&request(options), &settings, &Progress::on_stderr(), None)?;
+    let built = pipeline::build(&request(options)?, &settings, &Progress::on_stderr(), None)?;
 
     terminal::notices(&built.notices);
     let gates_passed = report(options, &built, started.elapsed());
@@ -27,13 +28,29 @@ pub fn run(options: &Build, config: Option<&Path>) -> Result<ExitCode> {
     }
 }
 
-pub fn request(options: &Build) -> Request<'_> {
-    Request {
-        inputs: &options.inputs,
+pub fn request(options: &Build) -> Result<Request<'_>> {
+    Ok(Request {
+        inputs: inputs(options)?,
         baseline: options.baseline.as_deref(),
         results: options.results.as_deref(),
         out: &options.out,
+    })
+}
+
+fn inputs(options: &Build) -> Result<Vec<PathBuf>> {
+    let mut inputs = options.inputs.clone();
+    if options.local {
+        inputs.extend(local::existing()?);
     }
+    if inputs.is_empty() {
+        let places = local::places()?;
+        let places: Vec<_> = places.iter().map(|place| place.to_string_lossy()).collect();
+        bail!(
+            "no coding agent has logs in its usual place: {}",
+            places.join(", ")
+        );
+    }
+    Ok(inputs)
 }
 
 /// Prints the closing lines, and returns whether the gates passed.

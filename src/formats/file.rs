@@ -2,58 +2,104 @@
 
 use std::io;
 
-use super::format::{ArchiveFormat, BytesFormat, FileFormat, Format, RecordsFormat};
+use super::format::{ArchiveFormat, BytesFormat, Format, RecordsFormat};
 use super::members::Members;
 use super::reading::{LogFile, Reading};
 use super::recorder::Recorder;
 use super::shape::{self, Shape};
-use super::{outcome, sites, unrecognised};
+use super::source::Source;
+use super::{database, outcome, sites, unrecognised};
 use crate::archive::Contents;
+use crate::input::bundles::{self, Bundle};
 use crate::input::container::{self, Archive, Opened, Stream};
+use crate::input::database::Database;
 use crate::input::discover::InputFile;
-use crate::input::json::{Damage, Json};
+use crate::input::json::Json;
 
 pub fn read_input(input: &InputFile, formats: &[Format], reading: &Reading) -> Contents {
     if input.is_site {
         return sites::read_folder(input, reading);
     }
-    let file = LogFile::new(&input.name, reading);
-    let opened = container::open(&input.path, input.size);
-    file.unless_failed(opened.and_then(|opened| read(&file, opened, formats)))
+    let companions = input.companions.iter();
+    let bundle = Bundle {
+        leader: Source::on_disk(input, reading),
+        companions: companions
+            .map(|file| Source::on_disk(file, reading))
+            .collect(),
+    };
+    read_bundle(&bundle, formats)
 }
 
 pub fn read_bytes(name: &str, bytes: &[u8], formats: &[Format], reading: &Reading) -> Contents {
     let file = LogFile::new(name, reading);
     let opened = container::open_bytes(bytes);
-    file.unless_failed(opened.and_then(|opened| read(&file, opened, formats)))
+    file.unless_failed(opened.and_then(|opened| read(&file, opened, None, formats)))
 }
 
-fn read(file: &LogFile, opened: Opened, formats: &[Format]) -> io::Result<Contents> {
+fn read_bundle(bundle: &Bundle<Source>, formats: &[Format]) -> Contents {
+    let Bundle { leader, companions } = bundle;
+    let file = &leader.file;
+    match companions.first() {
+        Some(first) if !bundles::is_write_ahead_log(&first.file.name) => {
+            read_joined(bundle, formats)
+        }
+        log => file.unless_failed(leader.open(|opened| read(file, opened, log, formats))),
+    }
+}
+
+/// `log` is the write-ahead log beside it.
+fn read(
+    file: &LogFile,
+    opened: Opened,
+    log: Option<&Source>,
+    formats: &[Format],
+) -> io::Result<Contents> {
     let stream = match opened {
         Opened::Archive(archive) => return Ok(read_archive(file, &archive, formats)),
         Opened::Stream(stream) => stream,
     };
+    if Database::recognise(&stream.opening) {
+        return database::read(file, stream, log, formats);
+    }
     for format in formats {
-        match format {
-            Format::Bytes(format) if (format.recognise)(&stream.opening) => {
-                return Ok(read_binary(file, stream, format));
-            }
-            Format::File(format) if (format.recognise)(&stream.opening) => {
-                return read_on_disk(file, stream, format);
-            }
-            _ => {}
+        if let Format::Bytes(format) = format
+            && (format.recognise)(&stream.opening)
+        {
+            return Ok(read_binary(file, stream, format));
         }
     }
-    Ok(read_json(file, stream, formats))
+    Ok(read_json(
+        file,
+        Json::new(stream.reader),
+        stream.was_packed,
+        formats,
+    ))
 }
 
-fn read_json(file: &LogFile, stream: Stream, formats: &[Format]) -> Contents {
-    let mut json = Json::new(stream.reader);
+/// Reads the records of all its files as if they were the leader's. Each answers for its own faults.
+fn read_joined(bundle: &Bundle<Source>, formats: &[Format]) -> Contents {
+    let mut contents = Contents::default();
+    let mut joined = String::new();
+    for source in std::iter::once(&bundle.leader).chain(&bundle.companions) {
+        let faults = source.open(|opened| {
+            let mut json = Json::new(opened.into_stream()?.reader);
+            let records = json.owned_records();
+            joined.extend(records.iter().map(String::as_str));
+            Ok(outcome::of_part(&source.file, records.len(), &json.damage))
+        });
+        contents.absorb(source.file.unless_failed(faults));
+    }
+    let json = Json::new(joined.as_bytes());
+    contents.absorb(read_json(&bundle.leader.file, json, false, formats));
+    contents
+}
+
+fn read_json(file: &LogFile, mut json: Json, was_packed: bool, formats: &[Format]) -> Contents {
     match shape::recognise(&mut json, |shape| format_of_shape(shape, formats)) {
         Ok(format) => outcome::of_records(file, format.name, &mut json, format.read),
         Err(survey) => {
             let named_as = archive_named_as(file, formats).map(|format| format.description);
-            unrecognised::explain(file, &mut json, &survey, stream.was_packed, named_as)
+            unrecognised::explain(file, &mut json, &survey, was_packed, named_as)
         }
     }
 }
@@ -64,16 +110,6 @@ fn read_binary(file: &LogFile, mut stream: Stream, format: &BytesFormat) -> Cont
     outcome::conclude(file, recorder, &damage, format.unit)
 }
 
-fn read_on_disk(file: &LogFile, stream: Stream, format: &FileFormat) -> io::Result<Contents> {
-    let on_disk = stream.on_disk()?;
-    let mut recorder = Recorder::new(file, format.name);
-    let mut damage = Damage::default();
-    if let Err(error) = (format.read)(on_disk.path(), &mut recorder) {
-        damage.refusal = Some(format!("{error:#}"));
-    }
-    Ok(outcome::conclude(file, recorder, &damage, "record"))
-}
-
 fn read_archive(file: &LogFile, archive: &Archive, formats: &[Format]) -> Contents {
     let mut listed = archive.members();
     let sites = sites::take_zipped(&mut listed);
@@ -82,7 +118,7 @@ fn read_archive(file: &LogFile, archive: &Archive, formats: &[Format]) -> Conten
     let members = Members::new(file, archive, &listed);
     let logs = match format_of_archive(&members, formats) {
         Some(format) => (format.read)(&members),
-        None => members.read_each(|member, opened| read(member, opened, formats)),
+        None => members.read_each(|bundle| read_bundle(bundle, formats)),
     };
     if sites.is_empty() && says_nothing(&logs) {
         return file.skipped("an archive with no trace");

@@ -4,12 +4,12 @@
 //! format claims are read as files of their own.
 
 use std::io::Read;
-use std::path::Path;
 
 use super::members::Members;
 use super::recorder::Recorder;
 use super::shape::Shape;
 use crate::archive::Contents;
+use crate::input::database::Database;
 use crate::input::json::{Damage, Json};
 
 /// A format, by what its reader is given.
@@ -17,7 +17,7 @@ pub enum Format {
     Records(RecordsFormat),
     Bytes(BytesFormat),
     Archive(ArchiveFormat),
-    File(FileFormat),
+    Database(DatabaseFormat),
 }
 
 /// JSON in any layout.
@@ -48,11 +48,9 @@ pub struct ArchiveFormat {
     pub read: fn(&Members) -> Contents,
 }
 
-/// A format whose library opens files itself, such as a database.
-pub struct FileFormat {
+/// An SQLite database.
+pub struct DatabaseFormat {
     pub name: &'static str,
-    /// Is given the first few hundred bytes.
-    pub recognise: fn(&[u8]) -> bool,
-    /// Is given the user's own file, which it must not change, or a copy of one that was packed.
-    pub read: fn(&Path, &mut Recorder) -> anyhow::Result<()>,
+    pub recognise: fn(&Database) -> bool,
+    pub read: fn(&Database, &mut Recorder) -> anyhow::Result<()>,
 }

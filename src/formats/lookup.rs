@@ -36,6 +36,11 @@ impl<T> ById<T> {
         self.0.remove(&hash(id))
     }
 
+    /// Empties it, in no order.
+    pub fn take_values(&mut self) -> impl Iterator<Item = T> + use<T> {
+        std::mem::take(&mut self.0).into_values()
+    }
+
     pub fn entry(&mut self, id: &str) -> Entry<'_, u64, T> {
         self.0.entry(hash(id))
     }

@@ -1,15 +1,15 @@
 //! The files in a ZIP archive, each of which is read on a core and by a recorder of its own.
 
-use std::io;
-
 use rayon::prelude::*;
 
 use super::reading::LogFile;
 use super::recorder::Recorder;
 use super::shape::{self, Shape};
+use super::source::Source;
 use super::{outcome, unrecognised};
 use crate::archive::Contents;
-use crate::input::container::{Archive, Member, Opened};
+use crate::input::bundles::{self, Bundle};
+use crate::input::container::{Archive, Member};
 use crate::input::json::Json;
 
 #[derive(Clone)]
@@ -57,32 +57,27 @@ impl<'a> Members<'a> {
         recognise: fn(&Shape) -> bool,
         read: impl Fn(&mut Json, &mut Recorder) + Sync,
     ) -> Contents {
-        self.read_each(|file, opened| {
-            let stream = opened.into_stream()?;
-            let mut json = Json::new(stream.reader);
-            let found = shape::recognise(&mut json, |shape| recognise(shape).then_some(format));
-            Ok(match found {
-                Ok(format) => outcome::of_records(file, format, &mut json, &read),
-                Err(survey) => {
-                    unrecognised::explain(file, &mut json, &survey, stream.was_packed, None)
-                }
-            })
+        self.read_each(|bundle| {
+            let file = &bundle.leader.file;
+            file.unless_failed(bundle.leader.open(|opened| {
+                let stream = opened.into_stream()?;
+                let mut json = Json::new(stream.reader);
+                let found = shape::recognise(&mut json, |shape| recognise(shape).then_some(format));
+                Ok(match found {
+                    Ok(format) => outcome::of_records(file, format, &mut json, &read),
+                    Err(survey) => {
+                        unrecognised::explain(file, &mut json, &survey, stream.was_packed, None)
+                    }
+                })
+            }))
         })
     }
 
-    pub fn read_each(
-        &self,
-        read: impl Fn(&LogFile, Opened) -> io::Result<Contents> + Sync,
-    ) -> Contents {
-        let of_each: Vec<Contents> = self
-            .members
-            .par_iter()
-            .map(|member| {
-                let file = self.file.member(&member.name);
-                let contents = self.archive.open(member, |opened| read(&file, opened));
-                file.unless_failed(contents)
-            })
-            .collect();
+    pub fn read_each(&self, read: impl Fn(&Bundle<Source>) -> Contents + Sync) -> Contents {
+        let members = self.members.iter();
+        let sources = members.map(|member| Source::in_archive(self.file, self.archive, member));
+        let bundles = bundles::gather(sources.collect(), |source| &source.file.name);
+        let of_each: Vec<Contents> = bundles.par_iter().map(&read).collect();
 
         let mut all = Contents::default();
         for contents in of_each {

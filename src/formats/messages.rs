@@ -121,18 +121,26 @@ impl<'a> Content<'a> {
 }
 
 impl Block<'_> {
+    pub fn is_tool_call(&self) -> bool {
+        self.kind.ends_with("tool_use")
+            || matches!(&*self.kind, "tool_call" | "tool-call" | "toolCall")
+    }
+
+    pub fn is_tool_result(&self) -> bool {
+        self.kind.ends_with("tool_result")
+            || matches!(&*self.kind, "tool-result" | "tool_call_response")
+    }
+
     fn piece(&self, role: Role) -> Piece<'_> {
         match &*self.kind {
-            "tool_use" | "server_tool_use" | "tool_call" | "tool-call" => self.tool_call(),
-            "tool_result" | "tool-result" | "tool_call_response" | "advisor_tool_result" => {
-                Piece::new(Role::ToolResult, self.words())
-            }
+            _ if self.is_tool_call() => self.tool_call(),
+            _ if self.is_tool_result() => Piece::new(Role::ToolResult, self.words()),
             "thinking" | "reasoning" => Piece::new(Role::Reasoning, self.words()),
             _ => Piece::new(role, self.words()),
         }
     }
 
-    fn words(&self) -> Cow<'_, str> {
+    pub fn words(&self) -> Cow<'_, str> {
         if !self.text.is_empty() {
             return Cow::Borrowed(&self.text);
         }
@@ -145,7 +153,7 @@ impl Block<'_> {
         self.content.text()
     }
 
-    fn tool_call(&self) -> Piece<'_> {
+    pub fn tool_call(&self) -> Piece<'_> {
         let function: Obj<Block> = self.function.parse();
         let name = first_non_empty([&self.name, &function.name, &self.function.text()]).to_owned();
         let arguments = self.input.or(self.arguments).or(function.arguments);

@@ -5,6 +5,7 @@
 
 // What readers are made of.
 mod anthropic_usage;
+mod dialogue;
 mod fields;
 mod format;
 mod lookup;
@@ -14,25 +15,31 @@ mod reading;
 mod recorder;
 mod score;
 mod shape;
+mod source;
 mod trial;
 
 // The readers.
 mod atif;
+mod chat;
 mod claude_code;
 mod codex;
+mod copilot;
 mod dsh;
+mod gemini;
 mod harbor;
 mod inspect;
+mod opencode;
+mod openhands;
 mod otel;
+mod pi;
+mod swe;
 
 // From a file to its reader, and what is said of the file.
+mod database;
 mod file;
 mod outcome;
 mod sites;
 mod unrecognised;
-
-#[cfg(test)]
-mod tests;
 
 pub use format::Format;
 pub use reading::Reading;
@@ -50,6 +57,20 @@ const FORMATS: &[Format] = &[
     Format::Records(codex::ROLLOUT),
     Format::Records(codex::EXEC),
     Format::Records(dsh::SESSION),
+    Format::Records(gemini::SESSION),
+    Format::Records(gemini::STREAM),
+    Format::Records(pi::SESSION),
+    Format::Records(copilot::EVENTS),
+    Format::Records(copilot::STREAM),
+    Format::Database(opencode::DATABASE),
+    Format::Records(opencode::STORAGE),
+    Format::Records(opencode::STREAM),
+    Format::Records(swe::MINI),
+    Format::Records(opencode::EXPORT),
+    Format::Records(swe::SWE_AGENT),
+    Format::Records(swe::RUN_REPORT),
+    Format::Records(openhands::CONVERSATION),
+    Format::Records(openhands::BENCHMARK),
     Format::Bytes(otel::PROTOBUF),
     Format::Records(otel::OTLP),
     Format::Records(otel::JAEGER),
@@ -60,6 +81,11 @@ const FORMATS: &[Format] = &[
     Format::Records(inspect::SAMPLE),
     Format::Records(atif::TRAJECTORY),
     Format::Records(harbor::RESULT),
+    Format::Records(chat::TAU),
+    Format::Records(chat::TAU2),
+    Format::Records(chat::TAU2_SIMULATION),
+    Format::Records(swe::TASK_REPORT),
+    Format::Records(chat::LISTS),
 ];
 
 pub fn read_file(file: &InputFile, reading: &Reading) -> Contents {

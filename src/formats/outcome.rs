@@ -34,6 +34,18 @@ pub fn conclude(file: &LogFile, mut recorder: Recorder, damage: &Damage, unit: &
     contents
 }
 
+/// What is wrong with one of the files that a log is made of.
+pub fn of_part(file: &LogFile, records: usize, damage: &Damage) -> Contents {
+    let mut contents = Contents::default();
+    report_bad_records(file, damage, "line", &mut contents.notices);
+    report_whole_file(file, damage, "line", &mut contents.notices);
+    if records == 0 && contents.notices.problems.is_empty() {
+        return file.problem("is empty");
+    }
+    contents.was_given_up = damage.refusal.is_some();
+    contents
+}
+
 fn report_bad_records(file: &LogFile, damage: &Damage, unit: &str, notices: &mut Notices) {
     let Some((position, flaw)) = &damage.first_bad else {
         return;

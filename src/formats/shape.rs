@@ -17,6 +17,7 @@ const VALUE_CHARS: usize = 100;
 pub struct Shape<'a> {
     fields: Vec<Field>,
     opening: &'a str,
+    is_whole_first_record: bool,
 }
 
 struct Field {
@@ -32,6 +33,15 @@ impl Shape<'_> {
 
     pub fn text(&self, key: &str) -> &str {
         self.field(key).map_or("", |field| &field.value)
+    }
+
+    pub fn has_only_nested_values(&self) -> bool {
+        self.fields.iter().all(|field| field.value.is_empty())
+    }
+
+    /// For a format with no signature, which lets all others see the record first.
+    pub fn is_whole_first_record(&self) -> bool {
+        self.is_whole_first_record
     }
 
     /// Whether this key occurs at any depth near the start of the file.
@@ -120,10 +130,12 @@ impl Survey {
     fn look_at<T>(&mut self, opening: &str, identify: impl Fn(&Shape) -> Option<T>) -> Option<T> {
         let mut json = Json::new(opening.as_bytes());
         let mut found = None;
+        let mut is_first = true;
         json.walk_records(|json| {
             let mut shape = Shape {
                 fields: Vec::new(),
                 opening,
+                is_whole_first_record: false,
             };
             json.object(|json, key| {
                 shape.read_field(json, key, |shape| {
@@ -131,6 +143,13 @@ impl Survey {
                     found.is_some()
                 })
             })?;
+            if std::mem::take(&mut is_first) && json.damage.first_bad.is_none() {
+                shape.is_whole_first_record = true;
+                found = identify(&shape);
+            }
+            if found.is_some() {
+                return Err(ReadError::Stop);
+            }
             self.count(shape.record_type());
             Ok(())
         });

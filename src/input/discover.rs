@@ -10,6 +10,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result};
 use walkdir::{DirEntry, WalkDir};
 
+use super::bundles;
 use crate::hash::hash;
 use crate::layout::{SiteFolders, split_folder};
 
@@ -35,6 +36,8 @@ pub struct InputFile {
     pub stamp: u64,
     /// It could change again without its stamp changing.
     pub is_fresh: bool,
+    /// The files that are read with it. Its stamp stands for theirs too.
+    pub companions: Vec<InputFile>,
 }
 
 /// Something under an input that is not read.
@@ -57,6 +60,15 @@ impl InputFile {
     pub fn is_named_zip(&self) -> bool {
         let ending = self.path.extension().unwrap_or_default();
         !self.is_site && ending.eq_ignore_ascii_case("zip")
+    }
+
+    fn with_companions(mut self, companions: Vec<Self>) -> Self {
+        for companion in &companions {
+            self.stamp = hash((self.stamp, &companion.name, companion.stamp));
+            self.is_fresh |= companion.is_fresh;
+        }
+        self.companions = companions;
+        self
     }
 
     fn is_notes(&self) -> bool {
@@ -111,6 +123,9 @@ impl Walk<'_> {
                 Err(error) => self.note_error(error.path().unwrap_or(self.root), error.io_error()),
             }
         }
+        if let Some(log) = bundles::write_ahead_log_of(self.root) {
+            self.visit(log);
+        }
     }
 
     fn visit(&mut self, path: PathBuf) {
@@ -128,6 +143,7 @@ impl Walk<'_> {
                 size: metadata.len(),
                 stamp: stamp(&metadata),
                 is_fresh: changed_just_now(&metadata),
+                companions: Vec::new(),
             });
         } else if !metadata.is_dir() {
             self.skip(&path, "not a regular file");
@@ -183,6 +199,7 @@ impl Walk<'_> {
         let site_folders = SiteFolders::among(files.iter().map(|file| &*file.name));
 
         let mut sites = BTreeMap::<String, InputFile>::new();
+        let mut logs = Vec::new();
         for file in files {
             if let Some(folder) = site_folders.owner(&file.name) {
                 let site = sites
@@ -194,8 +211,12 @@ impl Walk<'_> {
             } else if file.is_notes() {
                 self.listing.notes.push(file);
             } else {
-                self.listing.files.push(file);
+                logs.push(file);
             }
+        }
+        for bundle in bundles::gather(logs, |file| &file.name) {
+            let file = bundle.leader.with_companions(bundle.companions);
+            self.listing.files.push(file);
         }
         self.listing.files.extend(sites.into_values());
     }
@@ -215,6 +236,7 @@ impl Walk<'_> {
             size: 0,
             stamp: 0,
             is_fresh: false,
+            companions: Vec::new(),
         }
     }
 }

@@ -1,8 +1,11 @@
 //! From paths to JSON values: finding files, opening containers, and streaming records.
 
+pub mod bundles;
 pub mod container;
+pub mod database;
 pub mod discover;
 pub mod json;
+pub mod local;
 pub mod results;
 pub mod users;
 

@@ -28,7 +28,7 @@ impl Bound {
     }
 
     pub fn of_tokens(before: &Totals, after: &Totals) -> Option<Self> {
-        if !before.has_usage() || !after.has_usage() {
+        if !before.has_tokens() || !after.has_tokens() {
             return None;
         }
         Self::of(

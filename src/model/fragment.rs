@@ -74,6 +74,10 @@ pub enum Place {
     /// An agent's native log that tells its calls apart better than a trajectory made from it, and
     /// so stands for that.
     Original,
+    /// A plain list of messages. Among a trial's outputs, it is what the agent worked on.
+    MayBeData,
+    /// No log, but a verdict on the nearest run of its task.
+    Report,
 }
 
 /// What assembly needs to know of a fragment's spans without loading them.

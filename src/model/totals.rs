@@ -35,6 +35,11 @@ impl Totals {
         self.priced_calls + self.unpriced_calls > 0
     }
 
+    /// A log may have a cost and no tokens.
+    pub fn has_tokens(&self) -> bool {
+        self.known.input || self.known.output
+    }
+
     pub fn tokens_are_lower_bound(&self) -> bool {
         self.undercounted_calls + self.lost_records > 0
     }

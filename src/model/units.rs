@@ -153,7 +153,7 @@ pub fn cost(totals: &Totals) -> String {
 
 /// A token count that never shows unknown as zero.
 pub fn tokens(totals: &Totals) -> String {
-    if !totals.has_usage() {
+    if !totals.has_tokens() {
         return "not recorded".into();
     }
     let figure = compact(totals.usage.total());

@@ -114,6 +114,14 @@ impl Reported {
         .with_reasoning_added()
     }
 
+    /// For producers that write zeros for a request of which they have no count.
+    pub fn unless_all_zero(self) -> Self {
+        if self.input.or_zero() + self.output.or_zero() == 0 {
+            return Self::default();
+        }
+        self
+    }
+
     /// What a running total grew by since `earlier`.
     pub fn since(self, earlier: Self) -> Self {
         self.zip(earlier, |now, then| {

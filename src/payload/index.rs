@@ -185,7 +185,7 @@ fn run_row<'a>(run: &'a Summary, report: &'a Report) -> RunRow<'a> {
         errors: run.errors,
         findings: findings.collect(),
         diffs: diff_links(run, report),
-        tokens: totals.has_usage().then(|| totals.usage.total()),
+        tokens: totals.has_tokens().then(|| totals.usage.total()),
         usd: totals.known_usd(),
         is_undercounted: totals.tokens_are_lower_bound(),
         has_unpriced_calls: totals.unpriced_calls > 0,

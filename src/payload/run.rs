@@ -94,7 +94,7 @@ fn models(summary: &Summary) -> Vec<ModelRow<'_>> {
         rows.push(ModelRow {
             name,
             calls: totals.model_calls,
-            tokens: totals.has_usage().then(|| TokenRow::of(totals.usage)),
+            tokens: totals.has_tokens().then(|| TokenRow::of(totals.usage)),
             usd: totals.known_usd(),
             rates: used.rates.map(RateRow::of),
             is_undercounted: totals.tokens_are_lower_bound(),

@@ -133,7 +133,11 @@ fn read_back(run: &AddedRun, site: &Site, context: Context) -> Result<Plan> {
 
     let fragments = contents.fragments.into_iter();
     let members = fragments.map(|fragment| Member::new(fragment, 0)).collect();
-    let mut plans = assembly::plans(members, &|blob| context.load_body(blob), &mut Vec::new())?;
+    let mut plans = assembly::plans(
+        members,
+        &|blob| context.load_body(blob),
+        &mut Notices::default(),
+    )?;
     annotations::restore(contents.annotations, &mut plans);
     plans.pop().context("it has no run")
 }

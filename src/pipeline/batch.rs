@@ -10,7 +10,7 @@ use super::reading::{self, Gathered};
 use super::{annotations, results};
 use crate::analysis::analyse;
 use crate::assembly::{self, Plan};
-use crate::model::{BatchLabel, Notice, Notices, Run};
+use crate::model::{BatchLabel, Notices, Run};
 use crate::redact::Text;
 
 pub struct Batch {
@@ -20,8 +20,8 @@ pub struct Batch {
     pub notes: Vec<String>,
     /// What reading the files brought up.
     pub file_notices: Notices,
-    /// The files that others stand for. That may change when more files join them.
-    superseded: Vec<Notice>,
+    /// What putting them together did. That may change when more files join them.
+    assembly_notices: Notices,
 }
 
 impl Batch {
@@ -31,14 +31,18 @@ impl Batch {
 
     pub fn assemble(gathered: Gathered, inputs: &Inputs, context: Context) -> Result<Self> {
         let Gathered { members, rest } = gathered;
-        let mut superseded = Vec::new();
-        let plans = assembly::plans(members, &|blob| context.load_body(blob), &mut superseded)?;
+        let mut assembly_notices = Notices::default();
+        let plans = assembly::plans(
+            members,
+            &|blob| context.load_body(blob),
+            &mut assembly_notices,
+        )?;
         let mut batch = Self {
             label: inputs.label,
             plans,
             notes: rest.notes,
             file_notices: rest.notices,
-            superseded,
+            assembly_notices,
         };
         if batch.plans.is_empty() {
             let inputs = inputs.shown.clone();
@@ -60,7 +64,7 @@ impl Batch {
     /// All that the user is told about the batch's files.
     pub fn notices(&self) -> Notices {
         let mut notices = self.file_notices.clone();
-        notices.skipped.extend_from_slice(&self.superseded);
+        notices.absorb(self.assembly_notices.clone());
         if self.label == BatchLabel::Baseline {
             for notice in notices.iter_mut() {
                 notice.cause = Text::composed(format_args!("{} (in the baseline)", notice.cause));

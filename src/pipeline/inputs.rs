@@ -46,7 +46,7 @@ impl Inputs {
 
 /// What a build was asked to read, and where to write.
 pub struct Request<'a> {
-    pub inputs: &'a [PathBuf],
+    pub inputs: Vec<PathBuf>,
     pub baseline: Option<&'a Path>,
     pub results: Option<&'a Path>,
     pub out: &'a Path,
@@ -72,7 +72,7 @@ impl Request<'_> {
         excluded.extend(self.results);
 
         let outside_batch = [&excluded, self.baseline.as_slice()].concat();
-        let mut batch = Inputs::list(BatchLabel::Current, self.inputs, &outside_batch)?;
+        let mut batch = Inputs::list(BatchLabel::Current, &self.inputs, &outside_batch)?;
         batch.results = self.results.map(Path::to_owned);
         let Some(baseline) = self.baseline else {
             return Ok((batch, None));

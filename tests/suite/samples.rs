@@ -8,6 +8,8 @@ const MODELS: &[&str] = &[
     "gpt-5.5",
     "gpt-5-mini",
     "deepseek-v4-flash",
+    "gemini-2.5-pro",
+    "anthropic/claude-sonnet-4-5",
 ];
 
 /// Every model gets a price here, so that an update of the price list changes no snapshot.
@@ -36,18 +38,28 @@ macro_rules! snapshots {
 }
 
 snapshots! {
+    chat: "chat",
     claude_code: "claude-code",
+    claude_stream: "claude-stream",
     codex: "codex",
+    copilot_cli: "copilot-cli",
     deepseek_harness: "dsh",
     flat: "flat",
+    gemini_cli: "gemini-cli",
     harbor: "harbor",
     inspect: "inspect",
     jaeger: "jaeger",
+    mini_swe_agent: "mini-swe-agent",
+    opencode: "opencode",
+    openhands: "openhands",
     otlp_genai: "otlp/genai.jsonl",
     otlp_protobuf: "otlp/genai.pb",
     openinference: "otlp/openinference.json",
     openllmetry: "otlp/openllmetry.json",
+    pi: "pi",
     pydantic_ai_console: "otlp/pydantic-ai-console.log",
+    swe_agent: "swe-agent",
+    tau_bench: "tau-bench",
     vercel_ai: "otlp/vercel-ai.json",
 }
 

@@ -76,7 +76,7 @@ fn with_keys_reversed(value: Value) -> String {
 fn encodings_and_layouts_change_nothing() {
     let clean = shown(str::to_owned);
     let clean_runs = clean["runs"].as_array().unwrap();
-    assert_eq!(clean_runs.len(), 17);
+    assert_eq!(clean_runs.len(), 30);
 
     let variations = [
         ("BOM", shown(|text| format!("\u{feff}{text}"))),
@@ -120,8 +120,13 @@ fn totals_survive_renaming_reordering_duplicating_and_zipping() {
 
     let samples = format_samples();
     let renamed = Project::new();
-    for (n, bytes) in samples.values().rev().enumerate() {
-        renamed.write(&format!("traces/日志 {n}.DATA"), bytes);
+    for (n, (name, bytes)) in samples.iter().rev().enumerate() {
+        // The files of a conversation's folder are tied together by their names.
+        if name.starts_with("openhands/") {
+            renamed.write(&format!("traces/{name}"), bytes);
+        } else {
+            renamed.write(&format!("traces/日志 {n}.DATA"), bytes);
+        }
     }
     assert_eq!(&renamed.build()["totals"], totals);
 

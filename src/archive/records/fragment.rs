@@ -51,6 +51,8 @@ enum PlaceRecord {
     Trial(Option<Hex>),
     Trajectory(Option<Hex>),
     Original,
+    MayBeData,
+    Report,
 }
 
 #[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")], Cow => #[serde(borrow)])]
@@ -176,6 +178,8 @@ impl PlaceRecord {
             Place::Anywhere => Self::Anywhere,
             Place::SessionFolder => Self::SessionFolder,
             Place::Original => Self::Original,
+            Place::MayBeData => Self::MayBeData,
+            Place::Report => Self::Report,
             Place::Trial { totals } => Self::Trial(totals.map(Hex)),
             Place::Trajectory { totals } => Self::Trajectory(totals.map(Hex)),
         }
@@ -186,6 +190,8 @@ impl PlaceRecord {
             Self::Anywhere => Place::Anywhere,
             Self::SessionFolder => Place::SessionFolder,
             Self::Original => Place::Original,
+            Self::MayBeData => Place::MayBeData,
+            Self::Report => Place::Report,
             Self::Trial(totals) => Place::Trial {
                 totals: totals.map(|hash| hash.0),
             },

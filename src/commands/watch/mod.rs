@@ -115,7 +115,7 @@ impl Builder<'_> {
             Progress::on_stderr()
         };
         let settings = Settings::load(self.config, self.options.build.content)?;
-        let request = build::request(&self.options.build);
+        let request = build::request(&self.options.build)?;
         pipeline::build(&request, &settings, &progress, Some(&mut self.live))
     }
 

@@ -7,6 +7,7 @@ use walkdir::WalkDir;
 
 use crate::cli::Build;
 use crate::config;
+use crate::input::{bundles, local};
 use crate::output::cache_folder;
 
 /// More links than this on one way are a ring.
@@ -31,6 +32,11 @@ impl WatchedPaths {
         for input in inputs.chain(&options.results) {
             paths.follow(input);
         }
+        if options.local {
+            for place in local::places().unwrap_or_default() {
+                paths.follow(&place);
+            }
+        }
         paths.follow(config.unwrap_or(Path::new(config::DEFAULT_PATH)));
 
         for written in [Some(options.out.clone()), cache_folder::home()]
@@ -53,6 +59,10 @@ impl WatchedPaths {
             return;
         }
         self.followed.insert(end.clone());
+        if let Some(log) = bundles::write_ahead_log_of(&end) {
+            self.on_the_way.insert(log.clone());
+            self.followed.insert(log);
+        }
         let entries = WalkDir::new(&end).min_depth(1).into_iter();
         for entry in entries
             .filter_entry(|entry| entry.file_name() != ".git")

@@ -12,8 +12,11 @@ use crate::formats::lookup::ById;
 use crate::formats::reading::LogFile;
 use crate::hash::hash;
 use crate::input::json::Damage;
+use crate::layout::split_folder;
 use crate::model::mask::Folder;
 use crate::model::{Head, Kind, Map, Span, Timing, WarningKind};
+
+const ENDINGS: [&str; 6] = ["json", "jsonl", "ndjson", "traj", "gz", "zst"];
 
 pub struct Recorder<'a> {
     file: &'a LogFile<'a>,
@@ -41,6 +44,20 @@ impl<'a> Recorder<'a> {
     /// Relative to its input, and redacted.
     pub fn file_name(&self) -> &'a str {
         &self.file.name
+    }
+
+    /// The file's own name, without its endings.
+    pub fn file_stem(&self) -> &'a str {
+        let (_, name) = split_folder(&self.file.name);
+        let mut stem = name;
+        while let Some((before, ending)) = stem.rsplit_once('.')
+            && ENDINGS
+                .iter()
+                .any(|known| ending.eq_ignore_ascii_case(known))
+        {
+            stem = before;
+        }
+        stem
     }
 
     /// The attributes in which the user's traces have their task and verdict.

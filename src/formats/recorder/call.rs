@@ -54,6 +54,11 @@ impl CallHandle<'_, '_> {
         call.partial_output = call.finish_reason.is_empty();
     }
 
+    /// The answer broke off, and may be billed for more than the log counts.
+    pub fn mark_partial(&mut self) {
+        self.span.call_mut().partial_output = true;
+    }
+
     /// The model that answered, which may not be the one that was asked for.
     pub fn answered_by(&mut self, model: &str) {
         self.span.call_mut().answered = self.texts.redactor.name(model);

@@ -6,7 +6,7 @@ use crate::model::{Body, Head, Kind, Span};
 use crate::redact::{Id, Redactor};
 
 /// Names a span of the recorder that made it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SpanRef {
     thread: u32,
     span: u32,
@@ -83,6 +83,8 @@ impl Draft {
 
     pub fn has_activity(&self) -> bool {
         let spans = &self.body.spans;
-        spans.iter().any(|span| span.kind != Kind::Session) || !self.body.totals.is_empty()
+        spans.iter().any(|span| span.kind != Kind::Session)
+            || !self.body.totals.is_empty()
+            || self.head.about.passed.is_some()
     }
 }

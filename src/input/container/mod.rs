@@ -7,4 +7,4 @@ mod shared_file;
 mod stream;
 
 pub use layers::{Archive, Member, Opened, open, open_bytes};
-pub use stream::{OnDisk, Stream};
+pub use stream::Stream;

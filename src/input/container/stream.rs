@@ -3,8 +3,6 @@
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
-use tempfile::{NamedTempFile, TempPath};
-
 const OPENING_BYTES: usize = 512;
 
 pub struct Stream<'a> {
@@ -14,14 +12,7 @@ pub struct Stream<'a> {
     /// It was compressed, or in an archive.
     pub was_packed: bool,
     /// The file that has just these bytes.
-    pub(super) path: Option<&'a Path>,
-}
-
-/// A file with the bytes of a stream.
-pub enum OnDisk<'a> {
-    Own(&'a Path),
-    /// It is deleted when this is dropped.
-    Copy(TempPath),
+    pub path: Option<&'a Path>,
 }
 
 impl<'a> Stream<'a> {
@@ -31,24 +22,6 @@ impl<'a> Stream<'a> {
             opening,
             was_packed: false,
             path: None,
-        }
-    }
-
-    pub fn on_disk(mut self) -> io::Result<OnDisk<'a>> {
-        if let Some(path) = self.path {
-            return Ok(OnDisk::Own(path));
-        }
-        let mut copy = NamedTempFile::new()?;
-        io::copy(&mut self.reader, &mut copy)?;
-        Ok(OnDisk::Copy(copy.into_temp_path()))
-    }
-}
-
-impl OnDisk<'_> {
-    pub fn path(&self) -> &Path {
-        match self {
-            Self::Own(path) => path,
-            Self::Copy(path) => path,
         }
     }
 }

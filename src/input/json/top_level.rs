@@ -31,6 +31,16 @@ impl Json<'_> {
         self.walk_records(|json| json.value(&mut read));
     }
 
+    /// The text of every record, for a reader that needs them all at once.
+    pub fn owned_records(&mut self) -> Vec<String> {
+        let mut records = Vec::new();
+        self.records(|record| {
+            records.push(record.raw()?.to_owned());
+            Ok(())
+        });
+        records
+    }
+
     /// Calls `read` at the start of every record of the stream, to consume it.
     pub fn walk_records(&mut self, mut read: impl FnMut(&mut Self) -> Result<(), ReadError>) {
         while let Some(item) = self.next_item() {
