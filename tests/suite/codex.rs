@@ -294,3 +294,18 @@ fn exec_reports_a_running_total_with_no_clock_and_no_price() {
     let remarks = each(&run["remarks"], "kind");
     assert_eq!(remarks, json!(["no_clock", "usage_without_calls"]));
 }
+
+#[test]
+fn a_review_thread_counts_in_the_run_that_it_reviews() {
+    let main = [header(0, json!({})), turn(1), record("a", 100)];
+    let of_main = json!({"parent_thread_id": id(0)});
+    let review = [header(5, of_main), turn(6), record("b", 50)];
+    let files = [
+        ("main.jsonl", lines(&main)),
+        ("review.jsonl", lines(&review)),
+    ];
+
+    let summary = Project::with(&files).build();
+    assert_eq!(each(&summary["runs"], "id"), json!([id(0)]));
+    assert_eq!(summary["totals"]["input_tokens"], 150);
+}

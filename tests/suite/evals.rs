@@ -29,7 +29,9 @@ fn inspect_sample(uuid: &str, events: &[Value], more: Value) -> Value {
         "uuid": uuid,
         "input": "go",
         "target": "",
-        "model_usage": {"m": {"input_tokens": 10, "input_tokens_cache_read": 90, "output_tokens": 5}},
+        "model_usage": {
+            "m": {"input_tokens": 10, "input_tokens_cache_read": 90, "output_tokens": 5},
+        },
         "events": events,
     });
     merged(sample, more)
@@ -250,4 +252,13 @@ fn the_stored_history_of_pooled_messages_grows_as_the_log_does() {
         project.all_text("site").len()
     });
     assert!(sizes[1] < 12 * sizes[0], "{sizes:?}");
+}
+
+#[test]
+fn a_retried_samples_earlier_attempt_was_paid_for_and_is_a_lower_bound() {
+    let later = model(json!({"timestamp": iso(100), "completed": iso(110)}));
+    let retries = json!({"error_retries": [{"message": "boom", "events": [model(json!({}))]}]});
+    let file = log(&[inspect_sample("u", &[later], retries)]);
+    let expected = json!({"input_tokens": 200, "model_calls": 2, "undercounted_calls": 1});
+    assert_has(&totals_of(&[("log.json", file)]), expected);
 }

@@ -238,3 +238,56 @@ fn traces_of_one_conversation_link_to_each_other() {
     let site = project.all_text("site");
     assert_eq!(site.matches("[\"Same session\"").count(), 2);
 }
+
+fn framed(messages: &[Vec<u8>]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for message in messages {
+        bytes.extend((message.len() as u32).to_be_bytes());
+        bytes.extend(message);
+    }
+    bytes
+}
+
+#[test]
+fn the_collectors_frames_and_the_query_apis_wrappers_change_nothing() {
+    let totals = |bytes: Vec<u8>| Project::with_file("traces", bytes).build()["totals"].take();
+    let samples = format_samples();
+    for name in ["otlp/genai.pb", "otlp/openinference.json"] {
+        let plain = samples[name].clone();
+        let expected = totals(plain.clone());
+        assert_eq!(totals(framed(&[zstd(&plain)])), expected, "{name}");
+        assert_eq!(totals(framed(&[plain.clone(), plain])), expected, "{name}");
+    }
+
+    let request = sample("formats/otlp/openinference.json");
+    for wrapper in ["result", "trace"] {
+        let wrapped = format!("{{\"{wrapper}\": {request}}}");
+        assert_eq!(totals(wrapped.into()), totals(request.clone().into()));
+    }
+}
+
+#[test]
+fn claude_codes_own_spans_have_usage_and_a_wait_for_permission_is_no_tool_time() {
+    let named =
+        |span: Value, name: &str| merged(span, json!({"name": format!("claude_code.{name}")}));
+    let usage =
+        json!({"model": "m", "input_tokens": 10, "cache_read_tokens": 90, "output_tokens": 5});
+    let spans = [
+        named(span("turn", "", [0, 60_000], json!({})), "interaction"),
+        named(span("call", "turn", [0, 1000], usage), "llm_request"),
+        named(
+            span("tool", "turn", [1000, 60_000], json!({"tool_name": "Bash"})),
+            "tool",
+        ),
+        named(
+            span("wait", "tool", [1000, 59_900], json!({})),
+            "tool.blocked_on_user",
+        ),
+    ];
+    let summary = Project::with_file("t.json", trace("t", &spans)).build();
+    assert_has(
+        &summary["totals"],
+        json!({"input_tokens": 100, "tool_calls": 1}),
+    );
+    assert_has(&summary["runs"][0], json!({"findings": [], "warnings": []}));
+}

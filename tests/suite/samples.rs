@@ -85,3 +85,12 @@ fn messages_reach_the_site_once_in_every_dialect() {
         assert_eq!(stored.count(), 1, "{sample}");
     }
 }
+
+#[test]
+fn a_healthy_log_gets_no_warning() {
+    let project = Project::new();
+    project.copy_samples("formats", "traces");
+    for run in project.build()["runs"].as_array().unwrap() {
+        assert_eq!(run["warnings"], serde_json::json!([]), "{}", run["files"]);
+    }
+}

@@ -25,6 +25,19 @@ cache_write_1h = 2000
 output = 5000
 ";
 
+/// These would lead `--local` out of a project's home folder.
+const AGENT_VARIABLES: [&str; 9] = [
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "COPILOT_HOME",
+    "DSH_HOME",
+    "GEMINI_CLI_HOME",
+    "PI_CODING_AGENT_DIR",
+    "PI_CODING_AGENT_SESSION_DIR",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+];
+
 pub struct Project(tempfile::TempDir);
 
 #[derive(Debug)]
@@ -104,8 +117,12 @@ impl Project {
             .current_dir(self.0.path())
             .env("TRACESITE_CACHE", self.path("cache"))
             .env("HOME", self.0.path())
+            .env("USERPROFILE", self.0.path())
             .env_remove("CLICOLOR_FORCE")
             .env_remove("NO_COLOR");
+        for variable in AGENT_VARIABLES {
+            command.env_remove(variable);
+        }
         command
     }
 
@@ -289,6 +306,14 @@ pub fn counted(files: &[(&str, String)]) -> [u64; 4] {
         totals["model_calls"].as_u64().unwrap(),
         totals["failed_model_calls"].as_u64().unwrap(),
     ]
+}
+
+/// The totals of these files.
+#[track_caller]
+pub fn totals_of(files: &[(&str, String)]) -> Value {
+    let mut summary = Project::with(files).build();
+    assert_eq!(summary["problems"], json!([]));
+    summary["totals"].take()
 }
 
 pub const EPOCH_MS: u64 = 1_796_000_000_000;

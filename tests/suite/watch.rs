@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::opencode::{add_answer, live_database};
 use crate::support::*;
 
 /// A running `tracesite watch`, with its stderr in `errors.txt`.
@@ -196,4 +197,21 @@ fn links_are_followed_to_wherever_they_are_pointed() {
 
     project.write("elsewhere/c.jsonl", run("c") + &run("d"));
     watch.until_runs("id", json!(["b", "c", "d"]));
+}
+
+#[test]
+fn local_follows_an_agent_that_starts_later_and_its_write_ahead_log() {
+    let project = Project::new();
+    project.copy_samples("formats/pi", ".pi/agent/sessions/p");
+    let watch = Watch::start(&project, "watch --local");
+    watch.until_runs("format", json!(["pi"]));
+
+    let database = live_database(&project, ".local/share/opencode/opencode.db");
+    for number in 1..=2 {
+        add_answer(&database, number);
+        watch.until("site/summary.json", |text| {
+            let summary: Value = serde_json::from_str(text).unwrap();
+            summary["runs"][1]["totals"]["model_calls"] == number
+        });
+    }
 }
