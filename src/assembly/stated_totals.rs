@@ -107,7 +107,12 @@ fn settle(thread: &Thread, family_rows: &[usize], run: &mut Run) {
         thread.head.place,
         Place::Trial { .. } | Place::Trajectory { .. }
     );
-    for account in accounts(&totals, rows, run) {
+    let (gaps, figures): (Vec<_>, Vec<_>) = totals.iter().partition(|total| total.is_only_a_gap());
+    let mut accounts = accounts(&figures, rows, run);
+    if !gaps.is_empty() {
+        accounts.push(Account::default());
+    }
+    for account in accounts {
         let Some(call) = account.settle(is_added_up, run) else {
             continue;
         };
@@ -155,7 +160,9 @@ fn accounts(totals: &[&StatedTotal], rows: Vec<usize>, run: &Run) -> Vec<Account
             continue;
         };
         let names = [&*call.answered, &*call.requested];
-        let known = names.into_iter().find(|name| by_model.contains_key(name));
+        let known = names
+            .into_iter()
+            .find(|name| !name.is_empty() && by_model.contains_key(name));
         match known.and_then(|name| by_model.get_mut(name)) {
             Some(account) => account.rows.push(row),
             None if call.usage().is_none() && run.spans[row].failed() => {}

@@ -76,7 +76,7 @@ fn read(
     ))
 }
 
-/// Reads the records of all its files as if they were the leader's. Each answers for its own faults.
+/// Reads the records of all its files as the leader's. Each answers for its own faults.
 fn read_joined(bundle: &Bundle<Source>, formats: &[Format]) -> Contents {
     let mut contents = Contents::default();
     let mut joined = String::new();

@@ -133,7 +133,6 @@ pub struct StatedTotal {
     /// Where what it has above the calls is shown.
     pub span: Id,
     pub model: Text,
-    /// With no usage and no cost, it says only that calls are missing.
     pub usage: Reported,
     pub billing: Billing,
     /// It covers the calls that start from this time on.
@@ -143,6 +142,11 @@ pub struct StatedTotal {
 }
 
 impl StatedTotal {
+    /// It has no figure, and says only that calls are missing.
+    pub fn is_only_a_gap(&self) -> bool {
+        self.until == Some(0)
+    }
+
     pub fn covers(&self, start: u64) -> bool {
         start >= self.from && self.until.is_none_or(|until| start < until)
     }

@@ -102,6 +102,11 @@ impl Session {
             "session.start" | "session.resume" => {
                 recorder.set_folder(&data.context.cwd);
                 self.main.use_model(&data.selected_model);
+                if event.kind == "session.resume" {
+                    self.main
+                        .dialogue
+                        .see_time(event.timestamp.time(), recorder);
+                }
             }
             "session.shutdown" => {
                 for total in self.shutdowns.totals(event) {
