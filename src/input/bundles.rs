@@ -119,6 +119,7 @@ impl<'n> Nested<'n> {
     }
 }
 
-fn unpacked(name: &str) -> &str {
+/// A file's name without the ending of its compression.
+pub fn unpacked(name: &str) -> &str {
     name.trim_end_matches(".gz").trim_end_matches(".zst")
 }

@@ -119,6 +119,7 @@ impl Walk<'_> {
         let entries = WalkDir::new(self.root).follow_links(true).into_iter();
         for entry in entries.filter_entry(|entry| !is_left_out(entry, excluded)) {
             match entry {
+                Ok(entry) if entry.path_is_symlink() => self.visit_link(entry.into_path()),
                 Ok(entry) => self.visit(entry.into_path()),
                 Err(error) => self.note_error(error.path().unwrap_or(self.root), error.io_error()),
             }
@@ -128,23 +129,39 @@ impl Walk<'_> {
         }
     }
 
+    /// A linked database has its write-ahead log where it really is.
+    fn visit_link(&mut self, link: PathBuf) {
+        let target = link.canonicalize().unwrap_or_default();
+        if let Some(log) = bundles::write_ahead_log_of(&target)
+            && let Ok(metadata) = log.metadata()
+        {
+            let name = format!("{}-wal", self.name(&link));
+            self.add_file(name, log, &metadata);
+        }
+        self.visit(link);
+    }
+
+    fn add_file(&mut self, name: String, path: PathBuf, metadata: &Metadata) {
+        self.files.push(InputFile {
+            name,
+            is_input: path == self.root,
+            path,
+            input: self.input,
+            is_site: false,
+            size: metadata.len(),
+            stamp: stamp(metadata),
+            is_fresh: changed_just_now(metadata),
+            companions: Vec::new(),
+        });
+    }
+
     fn visit(&mut self, path: PathBuf) {
         let metadata = match path.metadata() {
             Ok(metadata) => metadata,
             Err(error) => return self.note_error(&path, Some(&error)),
         };
         if metadata.is_file() {
-            self.files.push(InputFile {
-                name: self.name(&path),
-                is_input: path == self.root,
-                path,
-                input: self.input,
-                is_site: false,
-                size: metadata.len(),
-                stamp: stamp(&metadata),
-                is_fresh: changed_just_now(&metadata),
-                companions: Vec::new(),
-            });
+            self.add_file(self.name(&path), path, &metadata);
         } else if !metadata.is_dir() {
             self.skip(&path, "not a regular file");
         }

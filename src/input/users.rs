@@ -7,6 +7,7 @@ use std::io::Read;
 
 use super::container;
 use super::discover::InputFile;
+use crate::layout::split_folder;
 use crate::model::Map;
 use crate::redact::home;
 
@@ -37,6 +38,30 @@ pub fn of_projects(files: &[InputFile]) -> BTreeSet<String> {
     }
     users.retain(|user| user.contains('-'));
     users
+}
+
+/// Gemini CLI names a project's folder after the last part of its path, which it keeps in a file
+/// there. One that is a home folder is called `~` instead.
+pub fn rename_home_projects(files: &mut [InputFile]) {
+    let mut homes = Vec::new();
+    for file in files
+        .iter()
+        .filter(|file| file.name.ends_with("/.project_root"))
+    {
+        let (folder, _) = split_folder(&file.name);
+        let (above, name) = split_folder(folder.trim_end_matches('/'));
+        let root = super::read_text(&file.path).unwrap_or_default();
+        if home::first_user(root.trim()).is_some_and(|user| user.eq_ignore_ascii_case(name)) {
+            homes.push((file.input, folder.to_owned(), format!("{above}~/")));
+        }
+    }
+    for (input, folder, renamed) in homes {
+        for file in files.iter_mut().filter(|file| file.input == input) {
+            if let Some(rest) = file.name.strip_prefix(&folder) {
+                file.name = format!("{renamed}{rest}");
+            }
+        }
+    }
 }
 
 fn first_user(file: &InputFile) -> Option<String> {

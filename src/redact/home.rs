@@ -17,6 +17,8 @@ const IN_PATH: [&str; 10] = [
 ];
 /// Coding agents name a project's folder after its path, with a dash for every sign in that.
 const IN_FOLDER_NAME: [&str; 2] = ["-home-", "-Users-"];
+/// Gemini CLI names it after the last part of its path, which may be the home folder.
+const IN_GEMINI_FOLDER: &str = "/.gemini/tmp/";
 
 /// Where other systems' disks are mounted.
 const DRIVES: [&str; 3] = ["/mnt", "/Volumes", "/cygdrive"];
@@ -37,7 +39,17 @@ const NOBODY: &[&str] = &[
 pub(super) fn triggers() -> impl Iterator<Item = (&'static str, Rule)> {
     let in_path = IN_PATH.map(|trigger| (trigger, Rule::Anywhere(in_path)));
     let in_name = IN_FOLDER_NAME.map(|trigger| (trigger, Rule::Anywhere(in_folder_name)));
-    in_path.into_iter().chain(in_name)
+    let in_gemini = (IN_GEMINI_FOLDER, Rule::Anywhere(in_gemini_folder));
+    in_path.into_iter().chain(in_name).chain([in_gemini])
+}
+
+fn in_gemini_folder(text: &str, hit: Range<usize>) -> Option<Secret> {
+    let name = take_while(head(&text[hit.end..], LONGEST_NAME), is_in_name);
+    let home = text[..hit.start].strip_suffix(name)?;
+    if !home.ends_with("/home/") && !home.ends_with("/Users/") {
+        return None;
+    }
+    named(text, name)
 }
 
 fn in_path(text: &str, hit: Range<usize>) -> Option<Secret> {

@@ -144,3 +144,30 @@ fn tau2_bench_bills_its_user_apart_and_not_its_greeting() {
     assert_has(&summary, json!({"problems": [], "cautions": []}));
     assert_eq!(project.ok("show").matches("simulated user").count(), 2);
 }
+
+#[test]
+fn conversations_that_differ_only_in_their_arguments_are_two() {
+    let list = json!([said("user", "go"), calls("call_0")]).to_string();
+    let other = list.replace("not json", "other words");
+    assert_eq!(
+        counted(&[("a/c.json", list), ("b/c.json", other)]),
+        [0, 0, 2, 0]
+    );
+}
+
+#[test]
+fn tau_benchs_react_agent_calls_tools_in_its_text() {
+    let action = said(
+        "assistant",
+        "Thought: look.\nAction:\n{\"name\": \"look\", \"arguments\": {}}",
+    );
+    let traj = [
+        said("user", "go"),
+        action,
+        said("user", "API output: Error: no"),
+    ];
+    let results = json!([{"task_id": 1, "reward": 0, "traj": traj}]);
+    let project = Project::with_file("t.json", results.to_string());
+    assert_eq!(project.outline(), ["session", " turn", "  chat", "  look"]);
+    assert_eq!(project.build()["totals"]["failed_tool_calls"], 1);
+}

@@ -82,3 +82,40 @@ fn in_a_trial_it_stands_for_the_trajectory_and_takes_its_prompt() {
             .any(|span| span["target"] == "the task")
     );
 }
+
+#[test]
+fn a_resumed_process_does_not_count_the_calls_of_one_that_was_killed() {
+    let at = |record: Value, ms: u64| merged(record, json!({"timestamp": iso(ms)}));
+    let init = record("system", json!({"subtype": "init"}));
+    let own = json!({"model_usage_since_last_result": result(100, 80)["modelUsage"]});
+    let stream = [
+        at(block("a", "1"), 1),
+        init,
+        at(block("b", "2"), 9),
+        merged(result(100, 80), own),
+    ];
+    let expected = json!({"input_tokens": 200, "output_tokens": 81, "undercounted_calls": 1});
+    assert_has(&totals_of(&[("out.jsonl", lines(&stream))]), expected);
+}
+
+#[test]
+fn a_tool_whose_start_the_log_lacks_has_no_time() {
+    let call = json!({"content": [{"type": "tool_use", "id": "t", "name": "Bash", "input": {}}]});
+    let answered = json!({"content": [{"type": "tool_result", "tool_use_id": "t"}]});
+    let stream = [
+        record(
+            "user",
+            json!({"timestamp": iso(0), "message": {"content": "go"}}),
+        ),
+        merged(block("a", "1"), json!({"message": call})),
+        record(
+            "user",
+            json!({"timestamp": iso(60_000), "message": answered}),
+        ),
+    ];
+    let project = Project::with_file("out.jsonl", lines(&stream));
+    let run = &project.build()["runs"][0];
+    assert_eq!(run["findings"], json!([]));
+    let page = project.read(&format!("site/{}", run["page"].as_str().unwrap()));
+    assert!(!page.contains("1m 00s tools"));
+}

@@ -145,3 +145,16 @@ fn a_stream_shows_every_attempt_and_gives_way_to_the_session_file() {
         [100, 10, 1, 0]
     );
 }
+
+#[test]
+fn a_stream_that_was_cut_before_it_named_its_session_counts_nothing_twice() {
+    let stream = lines(&[
+        event("user.message", 1, json!({"content": "go"})),
+        message(4),
+    ]);
+    let stored = session(&[message(4), shutdown(5, 1)]);
+    assert_eq!(
+        counted(&[("out.jsonl", stream), ("events.jsonl", stored)]),
+        [100, 10, 1, 0]
+    );
+}

@@ -53,3 +53,19 @@ fn an_empty_home_says_where_logs_were_looked_for() {
     );
     assert!(ran.err.contains("session-state"));
 }
+
+#[test]
+fn a_gemini_project_that_is_the_home_folder_does_not_name_the_user() {
+    let project = Project::new();
+    let session = sample("formats/gemini-cli/chats/session-2026-12-02T09-00-3f9a61c4.jsonl");
+    let session = session.replace("Fix it.", "See /home/ada/.gemini/tmp/ada for more.");
+    project.write(".gemini/tmp/ada/chats/session.jsonl", session);
+    project.write(".gemini/tmp/ada/.project_root", "/home/ada");
+
+    let summary = project.summary("build --local");
+    assert_eq!(
+        summary["runs"][0]["files"],
+        json!(["~/chats/session.jsonl"])
+    );
+    assert!(!project.all_text("site").contains("/ada"));
+}

@@ -217,3 +217,14 @@ fn a_bad_row_and_a_cut_database_are_problems_and_another_programs_is_skipped() {
     assert_eq!(summary["problems"], problems);
     assert_eq!(each(&summary["skipped"], "file"), json!(["other.db"]));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_linked_database_has_its_log_where_it_really_is() {
+    let project = Project::with_file("notes.txt", "");
+    let database = live_database(&project, "live/opencode.db");
+    add_answer(&database, 1);
+    let link = project.path("traces/linked.db");
+    std::os::unix::fs::symlink(project.path("live/opencode.db"), link).unwrap();
+    assert_eq!(project.build()["totals"]["model_calls"], 1);
+}

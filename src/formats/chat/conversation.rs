@@ -15,10 +15,16 @@ pub struct Conversation {
     model: String,
     /// How a result ended, by its text, where nothing flags that.
     pub outcome_of: fn(&str) -> Outcome,
-    /// The answer that the next item may be a further part of.
-    open_answer: Option<SpanRef>,
+    open_answer: Option<OpenAnswer>,
     prompts: usize,
     answers: usize,
+}
+
+/// An answer that the next item may be a further part of.
+#[derive(Clone, Copy)]
+struct OpenAnswer {
+    span: SpanRef,
+    ends_in_part: bool,
 }
 
 /// For a run that has no id: its name, and a hash of what sets it apart from others of that name.
@@ -43,12 +49,15 @@ impl Conversation {
         match item.speaker() {
             Role::Assistant => {
                 let answer = match open_answer {
-                    Some(answer) if item.is_part_of_answer() => answer,
+                    Some(open) if open.ends_in_part || item.is_part_of_answer() => open.span,
                     _ => self.call(item, Times::until(item.time()), recorder),
                 };
                 self.add_content(item, answer, recorder);
-                if item.is_part_of_answer() && !item.usage.is_present() {
-                    self.open_answer = Some(answer);
+                if !item.usage.is_present() {
+                    self.open_answer = Some(OpenAnswer {
+                        span: answer,
+                        ends_in_part: item.is_part_of_answer(),
+                    });
                 }
             }
             Role::User => self.user(item, recorder),

@@ -71,10 +71,15 @@ impl Item<'_> {
         let mut has_ids = false;
         for item in items {
             let blocks = item.tool_calls.blocks.iter().chain(&item.content.blocks);
-            let mut ids: Vec<&Str> = blocks.map(|block| &block.id).collect();
+            let mut ids: Vec<&Str> = blocks.clone().map(|block| &block.id).collect();
             ids.extend([&item.id, &item.call_id]);
             has_ids |= ids.iter().any(|id| !id.is_empty());
-            fingerprint = hash((fingerprint, item.content.text(), ids));
+
+            let mut arguments = hash_of_words(&item.tool_arguments());
+            for block in blocks {
+                arguments = hash((arguments, hash_of_words(&block.tool_call().text)));
+            }
+            fingerprint = hash((fingerprint, hash_of_words(&item.text()), ids, arguments));
         }
         if has_ids {
             fingerprint
@@ -97,12 +102,9 @@ impl Item<'_> {
         matches!(&*self.object, "response" | "chat.completion")
     }
 
-    /// In the Responses API, one answer is a run of such items.
+    /// In the Responses API, one answer is a run of such items and the messages between them.
     pub fn is_part_of_answer(&self) -> bool {
-        let mut blocks = self.content.blocks.iter();
-        self.kind == "reasoning"
-            || self.is_tool_call()
-            || blocks.any(|block| block.kind == "output_text")
+        self.kind == "reasoning" || self.is_tool_call()
     }
 
     pub fn is_tool_call(&self) -> bool {
@@ -142,4 +144,12 @@ impl Item<'_> {
     pub fn created(&self) -> u64 {
         self.created.time(SECOND).max(self.created_at.time(SECOND))
     }
+}
+
+/// The same for JSON in any layout and order.
+fn hash_of_words(text: &str) -> u64 {
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    words.map(hash).fold(0, u64::wrapping_add)
 }

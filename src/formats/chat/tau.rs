@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use super::conversation::{Conversation, run_id};
 use super::item::Item;
-use crate::formats::dialogue::Outcome;
-use crate::formats::fields::{List, Num, Obj, Str};
+use crate::formats::dialogue::{Dialogue, Outcome};
+use crate::formats::fields::{List, Num, Obj, Str, parse_or_default};
 use crate::formats::format::RecordsFormat;
 use crate::formats::recorder::{Recorder, SpanRef, Trial, Verdict};
 use crate::formats::score::Score;
@@ -46,8 +46,14 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
 
         let mut conversation = Conversation::new(root, "");
         conversation.outcome_of = outcome_of;
-        for item in run.traj.iter() {
-            conversation.add(item, recorder);
+        for (index, item) in run.traj.iter().enumerate() {
+            match item.text().strip_prefix("API output:") {
+                Some(result) if index > 0 && item.role == "user" => {
+                    let answer = run.traj[index - 1].text();
+                    action_in_text(&answer, result.trim(), &mut conversation.dialogue, recorder);
+                }
+                _ => conversation.add(item, recorder),
+            }
         }
         if !run.info.error.is_empty() {
             conversation.dialogue.fail("", &run.info.error, recorder);
@@ -55,6 +61,20 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
         conversation.finish(recorder);
         Ok(())
     });
+}
+
+/// The ReAct agent ends an answer with its call, and gets the result as if from the user.
+fn action_in_text(answer: &str, result: &str, dialogue: &mut Dialogue, recorder: &mut Recorder) {
+    let json = answer.rsplit("Action:").next().unwrap_or_default();
+    let action: Item = parse_or_default(json);
+    dialogue.tool(
+        "action",
+        &action.name,
+        &action.tool_arguments(),
+        0,
+        recorder,
+    );
+    dialogue.result("action", result, outcome_of(result), 0, recorder);
 }
 
 fn outcome_of(result: &str) -> Outcome {

@@ -35,6 +35,8 @@ pub struct FailedAttempt<'t> {
     pub text: &'t str,
     /// It may be the request of the latest response, whose stream then broke.
     pub may_have_answered: bool,
+    /// It has no status and no kind, as when no connection was made.
+    pub may_be_unsent: bool,
 }
 
 impl Agent {
@@ -199,8 +201,27 @@ impl Agent {
                 line.error.json()
             },
             may_have_answered: has_answered,
+            may_be_unsent: false,
         };
         self.retried(line, &attempt, time, recorder);
+    }
+
+    /// An answer of which the log has only the words.
+    pub fn add_reply(&mut self, id: &str, text: &str, time: u64, recorder: &mut Recorder) {
+        let line = Line {
+            uuid: id.into(),
+            ..Line::default()
+        };
+        let reply = self.step("reply", &line, time, recorder);
+        recorder.span(reply).add_text(Role::Assistant, text);
+    }
+
+    /// One that is no call, and has no length.
+    fn step(&mut self, label: &str, line: &Line, time: u64, recorder: &mut Recorder) -> SpanRef {
+        let parent = self.turns.parent(line, time, recorder);
+        let step = recorder.open(parent, Kind::Other, &line.uuid, label, time);
+        recorder.span(step).close_untimed();
+        step
     }
 
     pub fn retried(
@@ -213,6 +234,7 @@ impl Agent {
         let was_cut = attempt.may_have_answered && std::mem::take(&mut self.response_may_be_cut);
         let call = match self.calls.latest() {
             Some((call, _)) if was_cut => Some(call),
+            _ if attempt.may_be_unsent => Some(self.step("connection", line, time, recorder)),
             _ => self.calls.failed(line, time, &mut self.turns, recorder),
         };
         if let Some(call) = call {

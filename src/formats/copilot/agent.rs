@@ -171,6 +171,8 @@ impl Agent {
             ..Reported::default()
         }));
         let mut span = recorder.span(call);
+        // Of a request's events, only this one is in both the stream and the session's file.
+        span.identify(identity(event));
         span.add_text(Role::Reasoning, &data.reasoning_text);
         span.add_text(Role::Assistant, &data.content);
     }

@@ -14,7 +14,7 @@ use crate::input::json::Json;
 pub const EVENTS: RecordsFormat = RecordsFormat {
     name: "Copilot CLI",
     recognise: |shape| shape.text("type") == "session.start" && shape.has("data"),
-    read: |json, recorder| read(json, None, recorder),
+    read: read_events,
 };
 
 pub const STREAM: RecordsFormat = RecordsFormat {
@@ -34,16 +34,33 @@ fn is_stream(shape: &Shape) -> bool {
 
 fn read_stream(json: &mut Json, recorder: &mut Recorder) {
     json.allows_other_lines = true;
-    let text = json.look_ahead(LONGEST_STREAM);
-    let id = last_string("sessionId", text).or_else(|| last_string("id", text));
-    let session = Session::new(&id.unwrap_or_default(), 0, 0, recorder);
-    read(json, Some(session), recorder);
+    let mut session: Option<Session> = None;
+    json.walk_records(|json| {
+        let current = session.get_or_insert_with(|| {
+            let ahead = json.look_ahead(LONGEST_STREAM);
+            let id = first_string("sessionId", ahead).or_else(|| first_string("id", ahead));
+            // All of it is a copy, if the session's file is there too.
+            Session::new(&id.unwrap_or_default(), u64::MAX, 0, recorder)
+        });
+        let is_last = json.value(|record| {
+            let event: Event = record.parse()?;
+            current.event(&event, recorder);
+            Ok(event.kind == "result")
+        })?;
+        if let Some(ended) = session.take_if(|_| is_last) {
+            ended.finish(recorder);
+        }
+        Ok(())
+    });
+    if let Some(session) = session {
+        session.finish(recorder);
+    }
 }
 
-/// The last value of this key that is a string.
-fn last_string(key: &str, json: &str) -> Option<String> {
+/// The first value of this key that is a string.
+fn first_string(key: &str, json: &str) -> Option<String> {
     let quoted = format!("\"{key}\"");
-    json.rmatch_indices(&quoted).find_map(|(start, _)| {
+    json.match_indices(&quoted).find_map(|(start, _)| {
         let value = json[start + quoted.len()..]
             .trim_start()
             .strip_prefix(':')?;
@@ -52,7 +69,8 @@ fn last_string(key: &str, json: &str) -> Option<String> {
     })
 }
 
-fn read(json: &mut Json, mut session: Option<Session>, recorder: &mut Recorder) {
+fn read_events(json: &mut Json, recorder: &mut Recorder) {
+    let mut session: Option<Session> = None;
     json.records(|record| {
         let event: Event = record.parse()?;
         if event.kind == "session.start" {

@@ -17,6 +17,13 @@ pub fn message(
     if message.role == "user" {
         return prompt(message, parts, session, recorder);
     }
+    let has_step = parts.iter().any(|part| part.kind.starts_with("step-"));
+    if !has_step && !parts.is_empty() && !message.error.is_present {
+        // A command that the user ran is written as an answer.
+        let times = Times::at(time(message.time.created));
+        let reply = session.dialogue.reply(&message.id, times, recorder);
+        return session.add_parts(parts, reply, recorder);
+    }
     let mut steps: Vec<_> = parts
         .chunk_by(|_, next| next.kind != "step-start")
         .collect();
@@ -71,6 +78,7 @@ impl Step<'_> {
         let finish = self.part("step-finish");
         let mut bill = Bill {
             start: time(message.time.created) + self.index as u64,
+            end: time(message.time.completed),
             model: &message.model_id,
             ..Bill::default()
         };

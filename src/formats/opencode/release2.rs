@@ -37,6 +37,7 @@ fn bill(message: &Message, call: SpanRef, session: &Session, recorder: &mut Reco
     let is_old = session.is_old && time(message.time.streamed) == 0;
     let bill = Bill {
         start: time(message.time.created),
+        end: time(message.time.completed),
         model: &message.model.id,
         usage: message.tokens.reported(is_old),
         cost: message.cost,

@@ -29,6 +29,8 @@ pub struct Session {
 #[derive(Default)]
 pub struct Bill<'t> {
     pub start: u64,
+    /// Tells apart the requests with no usage that were made at once.
+    pub end: u64,
     pub model: &'t str,
     pub usage: Reported,
     pub cost: Num,
@@ -140,7 +142,7 @@ fn error_text<'p>(part: &'p Part) -> Cow<'p, str> {
 impl Bill<'_> {
     /// A fork copies its history under new ids, but with the same times and tokens.
     pub fn record(&self, call: SpanRef, recorder: &mut Recorder) {
-        let identity = RequestId::of(("opencode", self.start, self.model, self.usage));
+        let identity = RequestId::of(("opencode", (self.start, self.end), self.model, self.usage));
         recorder.span(call).identify(identity);
         let mut handle = recorder.call(call);
         handle.set_usage(self.usage);

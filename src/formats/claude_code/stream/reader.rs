@@ -48,7 +48,8 @@ struct Session {
     main: Agent,
     /// By the id of the tool call that started each.
     subagents: ById<Agent>,
-    first_time: u64,
+    /// The start of the calls that its results have counted, or 0 before the first time.
+    counted_from: u64,
     /// Stands in for the time of a record that has none.
     latest_time: u64,
 }
@@ -63,7 +64,7 @@ impl Session {
             root,
             main: Agent::main(root),
             subagents: ById::default(),
-            first_time: 0,
+            counted_from: 0,
             latest_time: 0,
         }
     }
@@ -72,7 +73,13 @@ impl Session {
         let time = self.time_of(&record, recorder);
         match (&*record.kind, &*record.subtype) {
             ("system", "init") => {
+                // A process that was killed has no result, and the next does not count its calls.
+                if self.main.is_in_turn() {
+                    self.latest_time += u64::from(self.latest_time > 0);
+                    self.counted_from = self.latest_time;
+                }
                 recorder.set_folder(&record.cwd);
+                let time = time.max(self.counted_from);
                 self.main.expect_turn(&record.uuid, &record.model, time);
             }
             ("system", "api_retry") => self.retry(record, time, recorder),
@@ -96,8 +103,8 @@ impl Session {
 
     fn time_of(&mut self, record: &Record, recorder: &mut Recorder) -> u64 {
         let time = record.time();
-        if self.first_time == 0 && time > 0 {
-            self.first_time = time;
+        if self.counted_from == 0 && time > 0 {
+            self.counted_from = time;
             recorder.thread(self.root).place_untimed_at(time);
         }
         self.latest_time = self.latest_time.max(time);
@@ -143,6 +150,10 @@ impl Session {
         if agent.has_just_answered(&result.usage, recorder) {
             return;
         }
+        // Older releases do not say which model it was, and only the totals can tell.
+        if result.resolved_model.is_empty() {
+            return agent.add_reply(&record.uuid, &result.content.text(), time, recorder);
+        }
         let message = Message {
             id: record.uuid.clone(),
             model: result.resolved_model.clone(),
@@ -165,6 +176,7 @@ impl Session {
             code: &status,
             text: &text,
             may_have_answered: status.is_empty(),
+            may_be_unsent: status.is_empty() && text == "unknown",
         };
         let agent = self.agent(&record, recorder);
         agent.retried(&record.into_line(), &attempt, time, recorder);
@@ -189,7 +201,7 @@ impl Session {
         let (stated, from) = if new_work.is_present {
             (
                 totals::of_each_model(&record.uuid, new_work),
-                self.first_time,
+                self.counted_from,
             )
         } else {
             (totals::of_each_model("session", &record.model_usage), 0)
