@@ -2,37 +2,30 @@
 
 use maud::{Markup, html};
 
-use super::figures::{self, Bar, sentence};
+use super::failures;
+use super::figures::{Bar, sentence};
 use crate::analysis::changes::Change;
 use crate::analysis::comparison::Comparison;
 use crate::analysis::cost_change::CostDriver;
 use crate::analysis::headline::{self, Headline};
-use crate::analysis::report::{Cluster, Report};
-use crate::analysis::summary::Summary;
+use crate::analysis::report::Report;
 
-use crate::model::units::{self, grouped, plural};
+use crate::model::units::{self, grouped};
 use crate::payload::links;
 
 /// About this many characters of the headline fit side by side.
 const ONE_LINE: usize = 140;
-const MOST_CLUSTERS: usize = 6;
-/// Of a cluster.
-const MOST_TASKS: usize = 8;
 /// Of a driver.
 const MOST_RUNS: usize = 4;
 
 pub fn section(report: &Report) -> Markup {
-    let clusters = report.clusters();
     if let Some(comparison) = &report.comparison {
-        return against_baseline(comparison, &clusters, report);
+        return against_baseline(comparison, report);
     }
     let headline = Headline::of(report);
-    let title = "Where failing runs likely went wrong, against passing runs of the same task";
     html! {
         @if !headline.tasks.is_empty() { (answer(&headline)) }
-        @if !clusters.is_empty() {
-            section { (cluster_card(title, &clusters, "#at=runs&runs-kind=failed", report)) }
-        }
+        (failures::of_batch(&report.failure_groups(), report))
     }
 }
 
@@ -46,10 +39,10 @@ fn answer(headline: &Headline) -> Markup {
     }
 }
 
-fn against_baseline(comparison: &Comparison, clusters: &[Cluster], report: &Report) -> Markup {
+fn against_baseline(comparison: &Comparison, report: &Report) -> Markup {
     let pass_rate = headline::pass_rate(comparison);
     let pass_rate = pass_rate.as_deref();
-    let regressed = tasks_link(Change::Regressed);
+    let regressions = report.regression_groups();
     html! {
         section {
             (answer(&Headline::of(report)))
@@ -60,13 +53,16 @@ fn against_baseline(comparison: &Comparison, clusters: &[Cluster], report: &Repo
                 }
             }
             div.columns.uneven {
-                @if !clusters.is_empty() {
-                    (cluster_card("Where they likely went wrong", clusters, &regressed, report))
+                @if !regressions.is_empty() {
+                    (failures::of_regressions(&regressions, &tasks_link(Change::Regressed), report))
                 }
                 @if comparison.active_drivers().next().is_some() {
                     (drivers_card(comparison, report))
                 }
             }
+        }
+        @if let Some(groups) = report.failures_beyond(&regressions) {
+            (failures::of_batch(&groups, report))
         }
     }
 }
@@ -79,62 +75,6 @@ fn change_pill(change: Change, comparison: &Comparison) -> Markup {
     let class = format!("pill {}", change.name().replace(' ', "-"));
     let count = grouped(comparison.count(change) as u64);
     html! { a class=(class) href=(tasks_link(change)) { (count) " " (change.name()) } }
-}
-
-/// `all_tasks` links to the list of all that the clusters hold.
-fn cluster_card(title: &str, clusters: &[Cluster], all_tasks: &str, report: &Report) -> Markup {
-    let (shown, rest) = clusters.split_at(clusters.len().min(MOST_CLUSTERS));
-    let other_tasks: usize = rest.iter().map(|cluster| cluster.tasks.len()).sum();
-    html! {
-        div.card {
-            h2 { (title) }
-            ul.clusters {
-                @for cluster in shown { (cluster_item(cluster, all_tasks, report)) }
-            }
-            @if other_tasks > 0 {
-                p.rest {
-                    a href=(all_tasks) { (plural(other_tasks, "more task")) " with other causes" }
-                }
-            }
-        }
-    }
-}
-
-fn cluster_item(cluster: &Cluster, all_tasks: &str, report: &Report) -> Markup {
-    let (shown, rest) = cluster.tasks.split_at(cluster.tasks.len().min(MOST_TASKS));
-    html! {
-        li {
-            p.cause {
-                b { (plural(cluster.tasks.len(), "task")) }
-                span { (sentence(cluster.story)) }
-                @if let Some(suspect) = cluster.suspect { (figures::culprit(suspect.side)) }
-            }
-            @if let Some(suspect) = cluster.suspect {
-                p.evidence {
-                    (sentence(&suspect.evidence))
-                    " "
-                    a href=(links::span(shown[0].run, &suspect.span_id)) { "Show step" }
-                }
-            }
-            p.tasks {
-                @for task in shown {
-                    a href=(best_page(task.run, report)) title=(task.name) { (task.name) }
-                }
-                @if !rest.is_empty() { a.more href=(all_tasks) { (rest.len()) " more" } }
-            }
-        }
-    }
-}
-
-/// A failing run's diff with its reference, else its first suspect.
-fn best_page(run: &Summary, report: &Report) -> String {
-    if let Some(diff) = links::main_diff(report, run) {
-        return diff;
-    }
-    match report.suspects_of(run).first() {
-        Some(suspect) => links::span(run, &suspect.span_id),
-        None => links::run(run),
-    }
 }
 
 fn drivers_card(comparison: &Comparison, report: &Report) -> Markup {

@@ -42,7 +42,11 @@ pub fn page(diff: &Diff, [a, b]: [Analysed; 2], suspects: &[Suspect], data: &Emb
             (toolbar(diff))
             div #work.work.stacked {
                 div.views role="tabpanel" aria-label="The steps" {
-                    div.sides { span {} (heading("A", a.summary)) (heading("B", b.summary)) }
+                    div.sides {
+                        span {}
+                        (heading("A", a.summary, b.summary))
+                        (heading("B", b.summary, a.summary))
+                    }
                     div #lines.view {}
                 }
                 section #panel.panel aria-label="Both sides of the step" tabindex="0" hidden {}
@@ -65,7 +69,7 @@ fn suspect_item(suspect: &Suspect, rank: usize, run: &Summary) -> Markup {
     html! {
         li.bad[is_first].lesser[!is_first] {
             b {
-                @if is_first { "Likely cause " } @else { "Or " }
+                @if is_first { "Suspect " } @else { "Or " }
                 (figures::culprit(suspect.side))
             }
             span {
@@ -110,12 +114,16 @@ fn toolbar(diff: &Diff) -> Markup {
     }
 }
 
-fn heading(letter: &str, run: &Summary) -> Markup {
+fn heading(letter: &str, run: &Summary, other: &Summary) -> Markup {
     html! {
         div {
             b { (letter) }
             a href={ "../" (links::run(run)) } title=(run.files[0]) { (run.name) }
             (figures::verdict(run))
+            @if run.name == other.name {
+                @let distinction = run.distinction_from(other);
+                span.status title=(distinction) { (distinction) }
+            }
         }
     }
 }

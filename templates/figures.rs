@@ -121,7 +121,9 @@ pub fn verdict(run: &Summary) -> Markup {
 
 pub fn culprit(culprit: Culprit) -> Markup {
     let name = culprit.name();
-    html! { span class={ "pill side-" (name) } { (name) " side" } }
+    html! {
+        @if culprit != Culprit::Unknown { span class={ "pill side-" (name) } { (name) " side" } }
+    }
 }
 
 /// Segments side by side. The content security policy allows no inline style, so it is SVG.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 
+use super::failures;
 use super::figures::sentence;
 use super::layout::{self, Page};
 use super::{added_diffs, batch_figures, comparison, rollups};
@@ -156,14 +157,23 @@ fn findings(rollups: &Rollups) -> Markup {
 }
 
 fn run_filter(report: &Report) -> Markup {
+    let groups = report.failure_groups();
     html! {
         select #runs-kind aria-label="Which runs" {
             option value="" { "All runs" }
             option value="failed" { "Failed" }
+            option value="error" { "Ended in error" }
             option value="passed" { "Passed" }
             option value="unscored" { "Unscored" }
             option value="errors" { "With errors" }
             @if report.comparison.is_some() { option value="baseline" { "Baseline" } }
+            @if !groups.is_empty() {
+                optgroup label="By cause" {
+                    @for group in groups.iter().take(failures::MOST_GROUPS) {
+                        option value=(group.cause.key()) { (group.cause.reason.replace('`', "")) }
+                    }
+                }
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ pub mod added_diffs;
 mod batch_figures;
 mod comparison;
 pub mod diff;
+mod failures;
 mod figures;
 pub mod index;
 mod layout;

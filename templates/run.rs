@@ -4,12 +4,18 @@ use maud::{Markup, html};
 
 use super::figures::{self, Figure, sentence};
 use super::layout::{self, Page};
+use crate::analysis::blame::{Blame, Ending};
 use crate::analysis::summary::Summary;
-use crate::model::Warning;
 use crate::model::units::{self, duration, grouped, plural};
+use crate::model::{Check, Warning};
 use crate::payload::{Embedded, links};
 
 const MOST_MODELS: usize = 4;
+/// The others are folded away, up to a limit. `summary.json` has them all.
+const OPEN_CHECKS: usize = 3;
+const MOST_CHECKS: usize = 200;
+/// About this much of a check's message fits beside its name.
+const LINE_CHARS: usize = 80;
 
 const VIEWS: [(&str, &str); 4] = [
     ("waterfall", "Waterfall"),
@@ -124,12 +130,7 @@ fn failed_note(count: u64) -> Option<String> {
 fn findings(run: &Summary) -> Markup {
     html! {
         ul #findings.findings {
-            @if let Some(blame) = &run.blame {
-                li #blame.bad {
-                    b { "Failed on the " (blame.side.name()) " side" }
-                    (with_step(&blame.reason, &blame.span_id, run))
-                }
-            }
+            @if let Some(blame) = &run.blame { (ending(blame, run)) }
             @for finding in &run.findings {
                 li {
                     b { (finding.rule.title()) }
@@ -140,13 +141,68 @@ fn findings(run: &Summary) -> Markup {
     }
 }
 
+fn ending(blame: &Blame, run: &Summary) -> Markup {
+    let checks = run.failed_checks();
+    let (first, others) = checks.split_at(checks.len().min(OPEN_CHECKS));
+    let link_text = match blame.kind {
+        Ending::VerifierFailed | Ending::ChecksFailed => "Show output",
+        _ => "Show step",
+    };
+    html! {
+        li #blame.bad {
+            b { (blame.kind.title()) }
+            div {
+                (sentence(&blame.reason))
+                " "
+                (figures::culprit(blame.side))
+                @if let Some(span_id) = &blame.span_id { " " (step_link(link_text, span_id, run)) }
+                @if !checks.is_empty() {
+                    div.checks tabindex="0" role="group" aria-label="Failed checks" {
+                        @for check in first { (failed_check(check)) }
+                        @if !others.is_empty() {
+                            details {
+                                summary { (plural(others.len(), "more failed check")) }
+                                @for check in others.iter().take(MOST_CHECKS) {
+                                    (failed_check(check))
+                                }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn failed_check(check: &Check) -> Markup {
+    let line = html! {
+        code title=(check.name) { (check.short_name()) }
+        span { (check.first_line()) }
+    };
+    let is_long = check.message.len() > LINE_CHARS || check.message.contains('\n');
+    html! {
+        @if is_long {
+            details.failed-check {
+                summary { (line) }
+                pre { (check.message) }
+            }
+        } @else {
+            p.failed-check { (line) }
+        }
+    }
+}
+
+fn step_link(text: &str, span_id: &str, run: &Summary) -> Markup {
+    html! { a href={ "../" (links::span(run, span_id)) } data-span=(span_id) { (text) } }
+}
+
 /// A sentence, and a link to the span that it is about.
 fn with_step(text: &str, span_id: &str, run: &Summary) -> Markup {
     html! {
         span {
             (sentence(text))
             " "
-            a href={ "../" (links::span(run, span_id)) } data-span=(span_id) { "Show step" }
+            (step_link("Show step", span_id, run))
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Everything that is known about a batch, as the index and the exports take it.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
+use super::blame::Ending;
 use super::changes::Change;
 use super::comparison::Comparison;
+use super::failure_groups::{self, FailureGroup, SharedCause};
 use super::pairs::Pairs;
+use super::quote::quoted;
 use super::rollups::Rollups;
 use super::summary::Summary;
 use super::suspects::Suspect;
@@ -14,7 +14,7 @@ use crate::archive::AddedDiff;
 use crate::model::{Map, Notices, RunKey};
 use crate::redact::{Content, Text};
 
-/// For each failing run that has a passing one to be held against.
+/// For each failing run that has any.
 pub type Suspects = Map<RunKey, Vec<Suspect>>;
 
 pub struct Report<'a> {
@@ -33,15 +33,6 @@ pub struct Report<'a> {
     pub added_diffs: &'a [AddedDiff],
     /// The names of the files that list the model calls.
     pub calls_files: Vec<String>,
-}
-
-/// Failing runs whose first suspects tell the same story.
-pub struct Cluster<'a> {
-    /// That of its first task.
-    pub suspect: Option<&'a Suspect>,
-    /// What they have in common.
-    pub story: &'a str,
-    pub tasks: Vec<FailedTask<'a>>,
 }
 
 pub struct FailedTask<'a> {
@@ -65,14 +56,22 @@ impl<'a> Report<'a> {
         self.suspects.get(&run.key()).map_or(&[], Vec::as_slice)
     }
 
-    /// Why a run most likely failed, or nothing.
-    pub fn likely_cause(&self, run: &'a Summary) -> &'a str {
-        if let Some(suspect) = self.suspects_of(run).first() {
-            return &suspect.reason;
-        }
-        match &run.blame {
-            Some(blame) if run.crashed() => &blame.reason,
-            _ => "",
+    /// The most telling sentence on why a run failed, or nothing if it did not.
+    pub fn likely_cause(&self, run: &'a Summary) -> String {
+        let Some(blame) = &run.blame else {
+            return String::new();
+        };
+        let check = run.failed_checks().first();
+        match (self.suspects_of(run).first(), check) {
+            (Some(suspect), _) if self.cause_of(run).is_suspected => suspect.reason.clone(),
+            (_, Some(check)) if blame.kind == Ending::ChecksFailed => {
+                let name = quoted(check.bare_name());
+                match check.first_line() {
+                    "" => format!("{name} failed."),
+                    line => format!("{name} failed: {}.", quoted(line)),
+                }
+            }
+            _ => blame.reason.clone(),
         }
     }
 
@@ -89,53 +88,30 @@ impl<'a> Report<'a> {
         crashed
     }
 
-    /// The largest first.
-    pub fn clusters(&self) -> Vec<Cluster<'a>> {
-        let mut by_story = BTreeMap::new();
-        for task in self.failed_tasks() {
-            let suspect = self.suspects_of(task.run).first();
-            let story = match suspect {
-                Some(suspect) => &suspect.pattern,
-                None if task.run.crashed() => "crashed before it was judged",
-                None if task.run.failed() => "no call to hold against a passing run",
-                None => "has no verdict, though the baseline had",
-            };
-            let cluster = by_story.entry(story).or_insert(Cluster {
-                suspect,
-                story,
-                tasks: Vec::new(),
-            });
-            cluster.tasks.push(task);
-        }
-        let mut clusters: Vec<_> = by_story.into_values().collect();
-        clusters.sort_by_key(|cluster| Reverse(cluster.tasks.len()));
-        clusters
+    pub fn cause_of(&self, run: &'a Summary) -> SharedCause<'a> {
+        SharedCause::of(run, self.suspects_of(run).first())
     }
 
-    /// The regressions or, with no baseline, the failing tasks that also have a passing run.
-    fn failed_tasks(&self) -> Vec<FailedTask<'a>> {
-        let mut failed = Vec::new();
-        if let Some(comparison) = &self.comparison {
-            for regressed in comparison.tasks_with(Change::Regressed) {
-                let name = &regressed.task.name;
-                failed.push(FailedTask {
-                    name,
-                    run: regressed.run,
-                });
-            }
-            return failed;
-        }
-        for task in self.tasks {
-            if let Some(run) = task
-                .failing()
-                .find(|run| self.suspects.contains_key(&run.key()))
-            {
-                failed.push(FailedTask {
-                    name: &task.name,
-                    run,
-                });
-            }
-        }
-        failed
+    /// Of all runs of the batch that failed or ended in an error.
+    pub fn failure_groups(&self) -> Vec<FailureGroup<'a>> {
+        let failed = self.runs.iter().filter(|run| run.blame.is_some());
+        failure_groups::group(failed, self)
+    }
+
+    /// The same, unless those of the regressions have all of the runs.
+    pub fn failures_beyond(&self, regressions: &[FailureGroup]) -> Option<Vec<FailureGroup<'a>>> {
+        let listed = regressions.iter().flat_map(|group| &group.runs);
+        let failed = self.runs.iter().filter(|run| run.blame.is_some());
+        let has_more = failed.count() > listed.filter(|run| run.blame.is_some()).count();
+        has_more.then(|| self.failure_groups())
+    }
+
+    /// Of one run for each task that regressed.
+    pub fn regression_groups(&self) -> Vec<FailureGroup<'a>> {
+        let Some(comparison) = &self.comparison else {
+            return Vec::new();
+        };
+        let regressed = comparison.tasks_with(Change::Regressed);
+        failure_groups::group(regressed.map(|task| task.run), self)
     }
 }

@@ -8,7 +8,7 @@ use super::blame::{Blame, blame};
 use super::breakdown::Breakdown;
 use super::findings::{Finding, findings};
 use super::timing::TimeSplit;
-use crate::model::{About, BatchLabel, ChunkUse, Kind, Run, RunKey, Totals, Warning};
+use crate::model::{About, BatchLabel, Check, ChunkUse, Kind, Run, RunKey, Totals, Warning};
 use crate::redact::{Content, Id, Text};
 
 /// Enough of an id to tell two runs of a task apart.
@@ -36,6 +36,8 @@ pub struct Summary {
     pub time: TimeSplit,
     pub findings: Vec<Finding>,
     pub blame: Option<Blame>,
+    /// The failed ones first.
+    pub checks: Vec<Check>,
     pub warnings: Vec<Warning>,
     /// What its log, though healthy, leaves out.
     pub remarks: Vec<Warning>,
@@ -77,6 +79,7 @@ impl Summary {
             breakdown,
             findings: findings(run, &time),
             blame: blame(run),
+            checks: run.checks.clone(),
             time,
             warnings,
             remarks,
@@ -115,6 +118,25 @@ impl Summary {
         self.about.passed.is_none() && self.blame.is_some()
     }
 
+    /// Those of a run that did not pass. One that did may have failed checks that do not count.
+    pub fn failed_checks(&self) -> &[Check] {
+        if self.blame.is_none() {
+            return &[];
+        }
+        &self.checks[..self.checks.partition_point(|check| !check.passed)]
+    }
+
+    /// Whether it failed in a way that a step of it can be at fault for.
+    pub fn may_have_suspects(&self) -> bool {
+        self.blame
+            .as_ref()
+            .is_some_and(|blame| blame.kind.leaves_suspects())
+    }
+
+    pub fn task_or_name(&self) -> &str {
+        self.about.task.as_deref().unwrap_or(&self.name)
+    }
+
     pub fn verdict(&self) -> &'static str {
         match self.about.passed {
             Some(true) => "passed",
@@ -138,7 +160,20 @@ impl Summary {
         if other.name != self.name && !is_a_prompt {
             return other.name.to_string();
         }
-        let id = other.id.trim_start_matches("session-");
-        format!("run {}", &id[..id.floor_char_boundary(SHORT_ID_BYTES)])
+        other.distinction_from(self)
+    }
+
+    /// A few words that tell it from another run of the same name.
+    pub fn distinction_from(&self, other: &Self) -> String {
+        if self.id == other.id {
+            return self.files[0].to_string();
+        }
+        let id = self.id.trim_start_matches("session-");
+        let start = &id[..id.floor_char_boundary(SHORT_ID_BYTES)];
+        if !other.id.trim_start_matches("session-").starts_with(start) || start == id {
+            return format!("run {start}");
+        }
+        let end = id.floor_char_boundary(id.len() - SHORT_ID_BYTES);
+        format!("run …{}", &id[end..])
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Fragment, Notice, Notices};
+use crate::model::{Check, Fragment, Notice, Notices};
 use crate::redact::Id;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -23,6 +23,7 @@ pub struct Annotation {
     pub task: Option<Id>,
     pub passed: Option<bool>,
     pub score: Option<f64>,
+    pub checks: Vec<Check>,
     /// Markdown.
     pub notes: String,
 }

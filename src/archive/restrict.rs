@@ -1,10 +1,19 @@
 //! What `--content` leaves out besides the text in the chunks. For `none`, that is every line that
 //! may quote a trace.
 
-use crate::model::{Body, Failure, Head, Notices, Span};
+use crate::model::{Body, Failure, Head, Notices, Place, Span};
 use crate::redact::{Text, shorten};
 
-pub fn to_previews(body: &mut Body) {
+pub fn to_previews(head: &Head, body: &mut Body) {
+    // These messages are picked from anywhere in a long output.
+    if matches!(head.place, Place::Output | Place::Report) {
+        for check in &mut body.checks {
+            check.message = Text::default();
+        }
+        for span in &mut body.spans {
+            failure(span);
+        }
+    }
     for span in &mut body.spans {
         if let Some(chars) = span.target_in_preview.take() {
             span.target = Text::composed(format_args!("{}", shorten(&span.target, chars.into())));

@@ -29,9 +29,12 @@ impl<'a> Writer<'a> {
     /// Stores a fragment, without what `--content` leaves out.
     pub fn fragment(&self, mut head: Head, mut body: Body) -> Fragment {
         head.content = head.content.max(self.content);
+        for check in &mut body.checks {
+            check.restrict(self.content);
+        }
         match self.content {
             Content::Full => {}
-            Content::Preview => restrict::to_previews(&mut body),
+            Content::Preview => restrict::to_previews(&head, &mut body),
             Content::None => restrict::to_structure(&mut head, &mut body),
         }
         Fragment {

@@ -26,7 +26,7 @@ pub fn plans(mut members: Vec<Member>, load: LoadBody, notices: &mut Notices) ->
         sort_members(plan);
         describe(plan);
     }
-    reports::apply(&reports, &mut plans, notices);
+    reports::apply(reports, &mut plans, notices);
     Ok(plans)
 }
 

@@ -42,10 +42,19 @@ fn links(head: &Head, trials: &TrialFolders) -> Vec<Alias> {
     if head.is_session {
         links.push(Alias::of_file(&head.file));
     }
+    // A report finds its run by the task.
+    if head.place == Place::Report || head.about.passed.is_none() {
+        links.extend(
+            head.about
+                .task
+                .iter()
+                .map(|task| Alias(hash(("task", task.key())))),
+        );
+    }
     match head.place {
         Place::Trial { totals } | Place::Trajectory { totals } => links.extend(totals.map(Alias)),
         Place::SessionFolder => links.push(Alias(hash((head.input, split_folder(&head.file).0)))),
-        Place::Anywhere | Place::Original | Place::MayBeData | Place::Report => {}
+        Place::Anywhere | Place::Original | Place::MayBeData | Place::Report | Place::Output => {}
     }
     links
 }

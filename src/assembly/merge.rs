@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::plan::{LoadBody, Member, Ownership, Plan};
 use super::subagents::{self, Thread};
-use super::{prompts, stated_totals, threads};
-use crate::model::{Body, Kind, Map, Run, Set, Span, WarningKind};
+use super::{checks, prompts, stated_totals, threads};
+use crate::model::{Body, Kind, Map, Place, Run, Set, Span, WarningKind};
 use crate::redact::{Id, Text};
 
 /// Returns a run with spans in no order, and no tree yet.
@@ -34,6 +34,15 @@ pub fn merge(plan: &Plan, load: LoadBody) -> Result<Run> {
         }
     }
     stated_totals::reconcile(&threads, &mut run);
+    let stated = plan
+        .annotation
+        .as_ref()
+        .map(|annotation| &annotation.checks[..]);
+    run.checks = checks::gather(&threads, stated.unwrap_or_default());
+    run.needs_tools = threads
+        .iter()
+        .any(|thread| matches!(thread.head.place, Place::Trial { .. } | Place::Report));
+    checks::place_last(&threads, &mut run);
     subagents::attach(&threads, &mut run);
     for member in lenders {
         let mut body = load(member.fragment.body)?;

@@ -8,6 +8,7 @@
 //! bodies of one run, joining its `threads` and `subagents` and holding their calls against the
 //! `stated_totals`.
 
+mod checks;
 mod copies;
 mod grouping;
 mod kin;

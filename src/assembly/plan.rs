@@ -78,6 +78,9 @@ impl Plan {
             self.about.score = new.score;
             annotation.score = new.score;
         }
+        if !new.checks.is_empty() {
+            annotation.checks = new.checks;
+        }
         if !new.notes.is_empty() {
             annotation.notes = new.notes;
         }

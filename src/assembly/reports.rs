@@ -5,11 +5,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::plan::{Member, Plan};
+use crate::hash::hash;
+use crate::layout::split_folder;
 use crate::model::units::plural;
 use crate::model::{Head, Map, Notice, Notices, Set};
 use crate::redact::{Id, Text};
 
-pub fn apply(reports: &[Member], plans: &mut [Plan], notices: &mut Notices) {
+pub fn apply(reports: Vec<Member>, plans: &mut [Plan], notices: &mut Notices) {
     if reports.is_empty() {
         return;
     }
@@ -21,43 +23,69 @@ pub fn apply(reports: &[Member], plans: &mut [Plan], notices: &mut Notices) {
         }
     }
 
-    let mut by_run = Map::<usize, Vec<(Closeness, &Head)>>::default();
-    let mut unplaced = BTreeMap::<(&Text, &str), usize>::new();
-    for report in reports.iter().map(Member::head) {
-        let runs = report
+    let folders = RunFolders::of(plans);
+
+    let mut by_run = Map::<usize, Vec<(Closeness, Member)>>::default();
+    let mut unplaced = BTreeMap::<(Text, &str), usize>::new();
+    for report in reports {
+        let head = report.head();
+        let runs = head
             .about
             .task
             .as_ref()
             .and_then(|task| runs_by_task.get(task));
-        match nearest(&Location::of(report), runs.map_or(&[], Vec::as_slice)) {
+        let runs = runs.map_or(&[][..], Vec::as_slice);
+        match nearest(&Location::of(head), runs, folders.depth_of(head)) {
             Ok((closeness, run)) => by_run.entry(run).or_default().push((closeness, report)),
-            Err(why) => *unplaced.entry((&report.file, why)).or_default() += 1,
+            Err(_) if head.about.passed.is_none() => {}
+            Err(why) => *unplaced.entry((head.file.clone(), why)).or_default() += 1,
         }
     }
 
     for (run, reports) in by_run {
-        let closest = reports.iter().map(|(closeness, _)| closeness).max();
-        for (closeness, report) in &reports {
-            if Some(closeness) == closest {
-                plans[run].about.absorb_verdict(&report.about);
-            }
-        }
+        judge(&mut plans[run], reports);
     }
     for ((file, why), count) in unplaced {
         let cause = Text::composed(format_args!("{} {why}", plural(count, "verdict")));
-        notices.cautions.push(Notice::new(file.clone(), cause));
+        notices.cautions.push(Notice::new(file, cause));
     }
 }
 
-/// The one run that is nearest to a report, or why there is none.
+/// The nearest reports give the verdict. The nearest of each other sort join the run with their
+/// checks and their output, unless they disagree with that.
+fn judge(plan: &mut Plan, mut reports: Vec<(Closeness, Member)>) {
+    reports.sort_by_key(|(closeness, _)| Reverse(*closeness));
+    // A report that the grader broke off goes before a verdict from further away.
+    let verdicts = reports
+        .iter()
+        .filter(|(_, report)| report.head().about.from_root.task);
+    let closest = verdicts.clone().map(|&(closeness, _)| closeness).max();
+    for (_, report) in verdicts.filter(|&&(closeness, _)| Some(closeness) == closest) {
+        plan.about.absorb_verdict(&report.head().about);
+    }
+
+    let mut sorts = Set::default();
+    for (_, mut report) in reports {
+        let head = report.head();
+        let agrees = head.about.passed.is_none() || head.about.passed == plan.about.passed;
+        if agrees && sorts.insert(head.format.clone()) {
+            report.head_mut().parent = Some(plan.id.clone());
+            plan.members.push(report);
+        }
+    }
+}
+
+/// The one run nearest to a report that shares `depth` folders with it, or why there is none.
 fn nearest(
     report: &Location,
     runs: &[(usize, Location)],
+    depth: usize,
 ) -> Result<(Closeness, usize), &'static str> {
     let mut by_closeness: Vec<(Closeness, usize)> = runs
         .iter()
         .map(|(run, location)| (report.closeness(location), *run))
         .collect();
+    by_closeness.retain(|(closeness, _)| closeness.folders >= depth);
     by_closeness.sort_unstable();
     match by_closeness[..] {
         [] => Err("left unused, for want of a run of the task"),
@@ -67,6 +95,28 @@ fn nearest(
         ),
         [.., best] => Ok(best),
     }
+}
+
+/// Every folder that has a run in it or below it, by a hash of its input and its path.
+struct RunFolders(Set<u64>);
+
+impl RunFolders {
+    fn of(plans: &[Plan]) -> Self {
+        let heads = plans.iter().map(|plan| plan.members[0].head());
+        Self(heads.flat_map(folders_above).collect())
+    }
+
+    /// That of the innermost one around a report, which is on no run outside it.
+    fn depth_of(&self, report: &Head) -> usize {
+        folders_above(report)
+            .take_while(|folder| self.0.contains(folder))
+            .count()
+    }
+}
+
+fn folders_above(head: &Head) -> impl Iterator<Item = u64> {
+    let slashes = head.file.match_indices('/');
+    slashes.map(|(end, _)| hash((head.input, &head.file[..end])))
 }
 
 /// Where a file is.
@@ -82,8 +132,9 @@ struct Closeness {
     folders: usize,
     /// Such as those of a model or a job, which graders put in their paths.
     shared_words: usize,
-    /// Of the run's path. `gpt-5` is nearer to `gpt-5.json` than `gpt-5-mini` is.
-    other_words: Reverse<usize>,
+    /// The run's folders that the report names whole.
+    /// `gpt-5.json` has `gpt-5`, not `gpt-5-mini`.
+    named_folders: usize,
 }
 
 impl Location {
@@ -94,21 +145,22 @@ impl Location {
         }
     }
 
-    fn words(&self) -> Set<&str> {
-        self.path.split(|c: char| !c.is_alphanumeric()).collect()
-    }
-
     fn closeness(&self, run: &Self) -> Closeness {
         let is_same_input = self.input == run.input;
         let names = self.path.split('/').zip(run.path.split('/'));
         let folders = names.take_while(|(own, other)| is_same_input && own == other);
-        let words = run.words();
-        let shared_words = words.intersection(&self.words()).count();
+        let own_words = words(&self.path);
+        let run_folders = split_folder(&run.path).0.split_terminator('/');
+        let named = run_folders.filter(|folder| words(folder).is_subset(&own_words));
         Closeness {
             is_same_input,
             folders: folders.count(),
-            shared_words,
-            other_words: Reverse(words.len() - shared_words),
+            shared_words: words(&run.path).intersection(&own_words).count(),
+            named_folders: named.count(),
         }
     }
+}
+
+fn words(path: &str) -> Set<&str> {
+    path.split(|c: char| !c.is_alphanumeric()).collect()
 }

@@ -109,7 +109,9 @@ fn aliases(thread: &Thread, is_in_trial: bool) -> Vec<Alias> {
     for body in &thread.bodies {
         aliases.extend(&body.aliases);
     }
-    if is_in_trial {
+    let is_of_verifier = thread.head.place == Place::Output
+        && thread.bodies.iter().any(|body| !body.aliases.is_empty());
+    if is_in_trial && !is_of_verifier {
         aliases.push(Alias::agent_of_trial());
     }
     aliases

@@ -9,11 +9,15 @@ use crate::redact::Id;
 
 const LOG_FOLDERS: [&str; 2] = ["agent/", "steps/"];
 
+/// Those in which an [`Output`](Place::Output) is the trial's own.
+const OWN_FOLDERS: [&str; 3] = ["agent/", "steps/", "verifier/"];
+
 const OUTPUT_FOLDERS: [&str; 2] = ["artifacts/", "verifier/"];
 
 /// Gives each member its trial, and drops the logs that another there stands for.
 pub fn adopt(members: &mut Vec<Member>, skipped: &mut Vec<Notice>) {
     let folders = TrialFolders::of(members.iter().map(Member::head));
+    drop_stray_outputs(members, &folders, skipped);
     if folders.0.is_empty() {
         return;
     }
@@ -28,11 +32,11 @@ pub fn adopt(members: &mut Vec<Member>, skipped: &mut Vec<Notice>) {
     };
 
     leave_out(members, skipped, "an output of its trial", |head| {
-        head.place == Place::MayBeData && folders.trial_with(head, OUTPUT_FOLDERS).is_some()
+        head.place == Place::MayBeData && folders.find(head, &OUTPUT_FOLDERS).is_some()
     });
     let why = "another log of its trial records the same calls";
     leave_out(members, skipped, why, |head| match head.place {
-        Place::Original => false,
+        Place::Original | Place::Output => false,
         Place::Trajectory { .. } => is_in(head, &with_prompt),
         _ => is_in(head, &with_trajectory),
     });
@@ -53,6 +57,33 @@ pub fn adopt(members: &mut Vec<Member>, skipped: &mut Vec<Notice>) {
             head.parent.clone_from(&member.trial);
         }
     }
+}
+
+/// An output belongs to a trial, once. An agent's is of no use beside its log.
+fn drop_stray_outputs(
+    members: &mut Vec<Member>,
+    folders: &TrialFolders,
+    skipped: &mut Vec<Notice>,
+) {
+    let with_log = folders.trials_with(members, |head| head.place != Place::Output);
+    leave_out(members, skipped, "not a trace", |head| {
+        if head.place != Place::Output {
+            return false;
+        }
+        let is_of_agent = split_folder(&head.file).0.ends_with("agent/");
+        let trial = folders.trial_of(head);
+        trial.is_none_or(|trial| is_of_agent && with_log.contains(trial))
+    });
+
+    let mut seen = Set::default();
+    members.retain(|member| {
+        let head = member.head();
+        if head.place != Place::Output {
+            return true;
+        }
+        let found = folders.find(head, &OWN_FOLDERS);
+        seen.insert(found.map(|(trial, path)| (trial, path.to_owned())))
+    });
 }
 
 /// What an agent or a verifier left in a trial's folder is no log, so nothing is lost with one
@@ -115,16 +146,21 @@ impl TrialFolders {
 
     /// The outermost trial that has this file in one of its log folders.
     pub(super) fn trial_of(&self, head: &Head) -> Option<&Id> {
-        self.trial_with(head, LOG_FOLDERS)
+        let folders: &[&str] = match head.place {
+            Place::Output => &OWN_FOLDERS,
+            _ => &LOG_FOLDERS,
+        };
+        self.find(head, folders).map(|(trial, _)| trial)
     }
 
-    fn trial_with(&self, head: &Head, folders: [&str; 2]) -> Option<&Id> {
+    /// The same for any folders, with the file's path in the trial.
+    fn find<'h>(&self, head: &'h Head, folders: &[&str]) -> Option<(&Id, &'h str)> {
         let mut start = 0;
         for name in head.file.split_inclusive('/') {
             if folders.contains(&name)
                 && let Some(trial) = self.0.get(&hash((head.input, &head.file[..start])))
             {
-                return Some(trial);
+                return Some((trial, &head.file[start..]));
             }
             start += name.len();
         }

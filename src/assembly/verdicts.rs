@@ -4,7 +4,7 @@ use super::matching::Match;
 use super::plan::Plan;
 use crate::archive::Annotation;
 use crate::config::Verdicts;
-use crate::model::{About, Map, Set};
+use crate::model::{About, Check, Map, Set};
 use crate::redact::{Id, Redactor};
 
 /// A match, with the depth of its file's folder.
@@ -40,10 +40,14 @@ impl<'r> Judgements<'r> {
             let plan = &mut plans[run];
             let mut judged = About::default();
             let mut tasks = Set::default();
+            let mut checks = Vec::new();
             for found in nearest(matches) {
                 let row = found.row;
                 let task = self.task(found, plan, redactor);
                 tasks.extend(task.clone());
+                if let (Some(message), Some(passed)) = (&row.message, row.passed) {
+                    checks.push(Check::new(&row.case, passed, message, redactor));
+                }
                 judged.absorb_verdict(&About {
                     task,
                     passed: row.passed.or(row.score.map(|score| verdicts.passes(score))),
@@ -60,6 +64,7 @@ impl<'r> Judgements<'r> {
                 task: judged.task,
                 passed: judged.passed,
                 score: judged.score,
+                checks,
                 notes: String::new(),
             });
         }

@@ -15,15 +15,14 @@ pub fn print(
     suspects: &[Suspect],
     out: &mut impl Write,
 ) -> io::Result<()> {
-    heading("A", a.summary, out)?;
-    heading("B", b.summary, out)?;
+    heading("A", a.summary, b.summary, out)?;
+    heading("B", b.summary, a.summary, out)?;
     writeln!(out, "\n{BOLD}{}{BOLD:#}", diff.describe(a.run, b.run))?;
     for caveat in diff.caveats() {
         writeln!(out, "{caveat}")?;
     }
     for (rank, suspect) in (1..).zip(suspects) {
-        let side = suspect.side.name();
-        write!(out, "{RED}Likely cause {rank}, {side} side:{RED:#} ")?;
+        write!(out, "{RED}Suspect {rank}{}:{RED:#} ", suspect.side.clause())?;
         writeln!(out, "{} {}", suspect.reason, suspect.evidence)?;
     }
     counts(diff, out)?;
@@ -35,9 +34,13 @@ pub fn print(
             Match::OnlyA => ('-', RED),
             Match::OnlyB => ('+', GREEN),
         };
-        let step = match line.b {
-            Some(row) => step(b.run, row),
-            None => step(a.run, line.a.unwrap_or_default()),
+        let of_a = line.a.map(|row| step(a.run, row));
+        let of_b = line.b.map(|row| step(b.run, row));
+        let step = match (of_a, of_b) {
+            (Some(of_a), Some(of_b)) if line.kind == Match::Changed && of_a != of_b => {
+                format!("{}  →  {of_b}", of_a.trim_end())
+            }
+            (of_a, of_b) => of_b.or(of_a).unwrap_or_default(),
         };
         writeln!(
             out,
@@ -48,11 +51,14 @@ pub fn print(
     out.flush()
 }
 
-fn heading(letter: &str, run: &Summary, out: &mut impl Write) -> io::Result<()> {
+fn heading(letter: &str, run: &Summary, other: &Summary, out: &mut impl Write) -> io::Result<()> {
     let verdict = run.verdict();
     let time = units::known_duration(run.active);
     let cost = units::cost(&run.totals);
     write!(out, "{BOLD}{letter}{BOLD:#} {}  ", run.name)?;
+    if run.name == other.name {
+        write!(out, "{DIM}{} · {DIM:#}", run.distinction_from(other))?;
+    }
     writeln!(out, "{DIM}{verdict} · time {time} · cost {cost}{DIM:#}")
 }
 

@@ -5,12 +5,15 @@ use std::io::{self, Write};
 use clap::builder::styling::Style;
 
 use super::terminal::{BLUE, BOLD, DIM, GREEN, LONGEST_TARGET, RED, YELLOW};
+use crate::analysis::blame::Blame;
 use crate::analysis::summary::Summary;
 use crate::model::units::{self, grouped, plural};
-use crate::model::{Call, Kind, Run, Span, Totals};
-use crate::redact::shorten;
+use crate::model::{Call, Check, Kind, Run, Span, Totals};
+use crate::redact::{one_line, shorten};
 
 /// Deeper spans are indented no further.
+const MOST_CHECKS: usize = 20;
+const LONGEST_MESSAGE: usize = 200;
 const DEEPEST: usize = 40;
 
 const CALLS_HEADING: &str = "turn step try       input  cache read cache write      output        \
@@ -46,12 +49,7 @@ fn header(run: &Summary, out: &mut impl Write) -> io::Result<()> {
         units::cost(&run.totals)
     )?;
     if let Some(blame) = &run.blame {
-        let side = blame.side.name();
-        writeln!(
-            out,
-            "{RED}Failed on the {side} side:{RED:#} {}",
-            blame.reason
-        )?;
+        ending(blame, run.failed_checks(), out)?;
     }
     for finding in &run.findings {
         let title = finding.rule.title();
@@ -62,6 +60,21 @@ fn header(run: &Summary, out: &mut impl Write) -> io::Result<()> {
     }
     for remark in &run.remarks {
         writeln!(out, "{DIM}Note: {}{DIM:#}", remark.message)?;
+    }
+    Ok(())
+}
+
+fn ending(blame: &Blame, failed_checks: &[Check], out: &mut impl Write) -> io::Result<()> {
+    let side = blame.side.clause();
+    let title = blame.kind.title();
+    writeln!(out, "{RED}{title}{side}:{RED:#} {}", blame.reason)?;
+    for check in failed_checks.iter().take(MOST_CHECKS) {
+        let message = one_line(&check.message, LONGEST_MESSAGE);
+        let line = format!("{}  {message}", check.short_name());
+        writeln!(out, "  {RED}failed{RED:#} {}", line.trim_end())?;
+    }
+    if failed_checks.len() > MOST_CHECKS {
+        writeln!(out, "  and {} more", failed_checks.len() - MOST_CHECKS)?;
     }
     Ok(())
 }

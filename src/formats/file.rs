@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::format::{ArchiveFormat, BytesFormat, Format, RecordsFormat};
+use super::format::{ArchiveFormat, BytesFormat, Format, RecordsFormat, TextFormat};
 use super::members::Members;
 use super::reading::{LogFile, Reading};
 use super::recorder::Recorder;
@@ -95,13 +95,28 @@ fn read_joined(bundle: &Bundle<Source>, formats: &[Format]) -> Contents {
 }
 
 fn read_json(file: &LogFile, mut json: Json, was_packed: bool, formats: &[Format]) -> Contents {
+    let by_path = format_of_path(&file.name, formats);
+    if let Some(format) = by_path.filter(|format| !format.may_be_log) {
+        return read_text(file, json, format);
+    }
     match shape::recognise(&mut json, |shape| format_of_shape(shape, formats)) {
         Ok(format) => outcome::of_records(file, format.name, &mut json, format.read),
         Err(survey) => {
+            if let Some(format) = by_path {
+                return read_text(file, json, format);
+            }
             let named_as = archive_named_as(file, formats).map(|format| format.description);
             unrecognised::explain(file, &mut json, &survey, was_packed, named_as)
         }
     }
+}
+
+fn read_text(file: &LogFile, mut json: Json, format: &TextFormat) -> Contents {
+    let mut recorder = Recorder::new(file, format.name);
+    (format.read)(json.look_ahead(usize::MAX), &mut recorder);
+    // A terminal's output may have any bytes.
+    json.damage.has_invalid_text = false;
+    outcome::conclude(file, recorder, &json.damage, "line")
 }
 
 fn read_binary(file: &LogFile, mut stream: Stream, format: &BytesFormat) -> Contents {
@@ -136,6 +151,16 @@ fn says_nothing(contents: &Contents) -> bool {
 fn format_of_shape<'f>(shape: &Shape, formats: &'f [Format]) -> Option<&'f RecordsFormat> {
     formats.iter().find_map(|format| match format {
         Format::Records(format) if (format.recognise)(shape) => Some(format),
+        _ => None,
+    })
+}
+
+fn format_of_path<'f>(path: &str, formats: &'f [Format]) -> Option<&'f TextFormat> {
+    let mut names = bundles::unpacked(path).rsplit('/');
+    let name = names.next()?;
+    let folder = names.next()?;
+    formats.iter().find_map(|format| match format {
+        Format::Text(format) if (format.recognise)(folder, name) => Some(format),
         _ => None,
     })
 }

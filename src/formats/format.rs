@@ -18,6 +18,7 @@ pub enum Format {
     Bytes(BytesFormat),
     Archive(ArchiveFormat),
     Database(DatabaseFormat),
+    Text(TextFormat),
 }
 
 /// JSON in any layout.
@@ -53,4 +54,14 @@ pub struct DatabaseFormat {
     pub name: &'static str,
     pub recognise: fn(&Database) -> bool,
     pub read: fn(&Database, &mut Recorder) -> anyhow::Result<()>,
+}
+
+/// What a harness keeps beside a log. Only its path can tell it.
+pub struct TextFormat {
+    pub name: &'static str,
+    /// Is given the name of the file's folder, and its own without the endings of compression.
+    pub recognise: fn(&str, &str) -> bool,
+    /// A file of its name may be a log, so the other formats are asked first.
+    pub may_be_log: bool,
+    pub read: fn(&str, &mut Recorder),
 }

@@ -10,7 +10,7 @@ use super::score::{Keys, Score};
 use super::shape::Shape;
 use super::trial::totals_fingerprint;
 use crate::input::json::Json;
-use crate::model::{Billing, Kind, Place, Reported};
+use crate::model::{Billing, Cause, Kind, Place, Reported};
 
 pub const RESULT: RecordsFormat = RecordsFormat {
     name: "Harbor",
@@ -122,6 +122,9 @@ impl TrialResult<'_> {
         if exception.is_present {
             let mut trial = recorder.span(root);
             trial.fail_with_text(&exception.exception_type, &exception.exception_message);
+            if let Some(cause) = self.cause_of_exception() {
+                trial.set_cause(cause);
+            }
         }
 
         let tokens = &self.agent_result;
@@ -134,6 +137,27 @@ impl TrialResult<'_> {
             task: &self.task_name,
             score,
         });
+    }
+
+    /// By its type or else by the phase that it broke off.
+    fn cause_of_exception(&self) -> Option<Cause> {
+        let kind = &self.exception_info.exception_type;
+        let is_about = |words: &[&str]| words.iter().any(|word| kind.contains(word));
+        let attempt = self.step_results.last().map_or(self, |step| step);
+        let has_begun = attempt.agent_execution.is_present || attempt.agent_result.is_present;
+        if is_about(&["Verifier", "RewardFile", "TestsDir"]) {
+            Some(Cause::Verifier)
+        } else if is_about(&["AgentTimeout"]) {
+            Some(Cause::OutOfTime)
+        } else if is_about(&["LengthExceeded"]) {
+            Some(Cause::Limit)
+        } else if is_about(&["Environment", "Setup"]) || !has_begun {
+            Some(Cause::Setup)
+        } else if attempt.verifier.is_present && !self.verifier_result.is_present {
+            Some(Cause::Verifier)
+        } else {
+            None
+        }
     }
 
     /// The agent's work on the trial or on one of its steps, and the verifier's.
@@ -171,7 +195,10 @@ impl TrialResult<'_> {
                 ..Total::default()
             });
         }
-        self.record_if_begun("verifier", &self.verifier, root, recorder);
+        if !self.verifier.started_at.is_empty() {
+            let verifier = self.record_phase("verifier", &self.verifier, root, recorder);
+            recorder.span(verifier).launch(Subagent::Alias("verifier"));
+        }
     }
 
     fn record_if_begun(&self, label: &str, phase: &Phase, root: SpanRef, recorder: &mut Recorder) {

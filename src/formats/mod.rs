@@ -33,6 +33,7 @@ mod openhands;
 mod otel;
 mod pi;
 mod swe;
+mod verifier;
 
 // From a file to its reader, and what is said of the file.
 mod database;
@@ -86,6 +87,10 @@ const FORMATS: &[Format] = &[
     Format::Records(chat::TAU2_SIMULATION),
     Format::Records(swe::TASK_REPORT),
     Format::Records(chat::LISTS),
+    Format::Text(verifier::VERIFIER_OUTPUT),
+    Format::Text(verifier::CTRF),
+    Format::Text(verifier::AGENT_OUTPUT),
+    Format::Text(verifier::SWE_BENCH_OUTPUT),
 ];
 
 pub fn read_file(file: &InputFile, reading: &Reading) -> Contents {

@@ -11,7 +11,7 @@ const TELLING_BYTES: usize = 2000;
 pub struct Failure {
     pub code: Text,
     pub message: Text,
-    /// For a model call. Found while the whole message is at hand, since `--content none` drops it.
+    /// Found while the whole message is at hand, since `--content none` drops it.
     pub cause: Option<Cause>,
 }
 
@@ -24,30 +24,30 @@ pub enum Cause {
     Server,
     BrokenStream,
     Timeout,
+    // The others are of a whole run, and only a harness's log tells them.
+    /// The agent never started.
+    Setup,
+    /// The checks never ran, for a reason of their own.
+    Verifier,
+    /// The checks could not be run on what the agent left.
+    Unchecked,
+    /// The agent's time ran out.
+    OutOfTime,
+    /// So did its steps, tokens or money.
+    Limit,
 }
 
 impl Cause {
-    /// A message that shows several has the first.
-    const ALL: [Self; 6] = [
-        Self::Authentication,
-        Self::RateLimit,
-        Self::Overflow,
-        Self::Server,
-        Self::BrokenStream,
-        Self::Timeout,
+    /// Those of a request, each with what stands for it where the log has no code. A message that
+    /// shows several has the first.
+    const OF_REQUESTS: [(Self, &str); 6] = [
+        (Self::Authentication, "AUTH"),
+        (Self::RateLimit, "RATE_LIMIT"),
+        (Self::Overflow, "CONTEXT_WINDOW"),
+        (Self::Server, "SERVER"),
+        (Self::BrokenStream, "STREAM_CUT"),
+        (Self::Timeout, "TIMEOUT"),
     ];
-
-    /// Stands for the cause where the log has no code.
-    fn code(self) -> &'static str {
-        match self {
-            Self::Authentication => "AUTH",
-            Self::RateLimit => "RATE_LIMIT",
-            Self::Overflow => "CONTEXT_WINDOW",
-            Self::Server => "SERVER",
-            Self::BrokenStream => "STREAM_CUT",
-            Self::Timeout => "TIMEOUT",
-        }
-    }
 
     /// The words that show it, in lower case.
     fn signs(self) -> &'static [&'static str] {
@@ -79,6 +79,7 @@ impl Cause {
                 "incomplete chunked read",
             ],
             Self::Timeout => &["timeout", "timed out", "apitimeouterror"],
+            _ => &[],
         }
     }
 }
@@ -94,10 +95,10 @@ impl Failure {
         let start = &message[..message.floor_char_boundary(TELLING_BYTES)];
         let text = format!("{} {start}", self.code);
         let text = text.to_lowercase().replace('_', " ");
-        for cause in Cause::ALL {
+        for (cause, code) in Cause::OF_REQUESTS {
             if cause.signs().iter().any(|sign| has_words(&text, sign)) {
                 self.cause.get_or_insert(cause);
-                self.code.fill(&cause.code().into());
+                self.code.fill(&code.into());
                 return;
             }
         }

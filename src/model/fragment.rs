@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{About, Alias, Billing, ChunkUse, Kind, Reported, RequestId, Span, Warnings};
+use super::{About, Alias, Billing, Check, ChunkUse, Kind, Reported, RequestId, Span, Warnings};
 use crate::redact::{Content, Id, Text};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -78,6 +78,8 @@ pub enum Place {
     MayBeData,
     /// No log, but a verdict on the nearest run of its task.
     Report,
+    /// No log, but what a trial's verifier printed, or an agent that kept none.
+    Output,
 }
 
 /// What assembly needs to know of a fragment's spans without loading them.
@@ -122,6 +124,7 @@ pub struct Body {
     /// For a subagent, what its parent may have called it.
     pub aliases: Vec<Alias>,
     pub totals: Vec<StatedTotal>,
+    pub checks: Vec<Check>,
     pub warnings: Warnings,
 }
 

@@ -3,6 +3,7 @@
 mod about;
 mod billing;
 mod call;
+mod check;
 mod difference;
 mod failure;
 mod fragment;
@@ -23,6 +24,7 @@ mod warning;
 pub use about::{About, FromRoot, Prompt};
 pub use billing::{Billing, ServiceTier};
 pub use call::{Believed, Call};
+pub use check::Check;
 pub use difference::{Bound, CostDifference};
 pub use failure::{Cause, Failure};
 pub use fragment::{Blob, Body, Fragment, Head, Launch, Outline, Place, Rank, StatedTotal};

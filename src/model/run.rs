@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::{About, ChunkUse, Kind, Span, Timing, Warnings};
+use super::{About, Check, ChunkUse, Kind, Span, Timing, Warnings};
 use crate::redact::{Content, Id, Text};
 
 #[derive(Debug, Default)]
@@ -26,6 +26,10 @@ pub struct Run {
     /// Spans that are in the chunks but belong to another run.
     pub dropped: Vec<Id>,
     pub warnings: Warnings,
+    /// The failed ones first.
+    pub checks: Vec<Check>,
+    /// A harness ran it in a sandbox and judged what it left there, so words alone cannot pass.
+    pub needs_tools: bool,
 }
 
 /// A span's place in the tree. The indexes are rows.
@@ -92,7 +96,8 @@ impl Run {
             .filter(|&(row, span)| !span.aside && !self.is_delegated(row))
     }
 
-    fn is_delegated(&self, row: usize) -> bool {
+    /// Whether it is the work of a tool, or of the subagent that a tool started.
+    pub fn is_delegated(&self, row: usize) -> bool {
         let agent = self.nodes[row].agent as usize;
         let launcher = self.nodes[agent].agent as usize;
         self.spans[agent].kind == Kind::Tool || self.spans[launcher].kind == Kind::Tool

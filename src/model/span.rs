@@ -5,7 +5,9 @@ use std::num::NonZeroU32;
 use serde::{Deserialize, Serialize};
 
 use super::units::MILLISECOND;
-use super::{Believed, Call, Direction, Failure, Measure, PartRef, RequestId, Totals, Usage};
+use super::{
+    Believed, Call, Cause, Direction, Failure, Measure, PartRef, RequestId, Totals, Usage,
+};
 use crate::redact::{Id, Text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -97,8 +99,17 @@ pub struct Span {
 }
 
 impl Span {
+    /// The label of the span whose result is the patch that an agent handed in.
+    pub const PATCH: &str = "submitted patch";
+    /// And of the one whose result is all that judged the run has printed.
+    pub const VERIFIER_OUTPUT: &str = "verifier output";
+
     pub fn failed(&self) -> bool {
         self.failure.is_some()
+    }
+
+    pub fn cause(&self) -> Option<Cause> {
+        self.failure.as_ref()?.cause
     }
 
     pub fn is_call(&self) -> bool {

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
-use super::mask::mask;
+use super::mask::{mask, mask_output};
 use crate::hash::hash;
 
 /// What a part of a span's text is.
@@ -63,10 +63,14 @@ pub struct Measure {
 impl Measure {
     /// Adds one more part of this length. `text` is redacted, and has its paths relative to the
     /// working folder.
-    pub fn add(&mut self, bytes: usize, text: &str) {
+    pub fn add(&mut self, direction: Direction, bytes: usize, text: &str) {
+        let masked = match direction {
+            Direction::Input => mask(text),
+            Direction::Output => mask_output(text),
+        };
         let bytes = u32::try_from(bytes).unwrap_or(u32::MAX);
         self.bytes = self.bytes.saturating_add(bytes);
-        self.masked_hash = hash((self.masked_hash, mask(text))) as u32;
+        self.masked_hash = hash((self.masked_hash, masked)) as u32;
     }
 
     /// Adds the text that another file has for the same span.

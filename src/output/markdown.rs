@@ -4,17 +4,19 @@
 use crate::analysis::changes::{Change, TaskChange};
 use crate::analysis::comparison::Comparison;
 use crate::analysis::cost_change::CostDriver;
+use crate::analysis::failure_groups::FailureGroup;
 use crate::analysis::headline::{self, Headline};
 use crate::analysis::quote::quoted;
-use crate::analysis::report::{Cluster, FailedTask, Report};
+use crate::analysis::report::Report;
 use crate::analysis::rollups::{Rollups, percentiles};
 use crate::model::units::{self, grouped, plural};
-use crate::model::{Notice, RunKey, Set, Totals};
+use crate::model::{Notice, Totals};
 
 pub const MARK: &str = "<!-- tracesite -->";
 
 /// Lists are cut to this length, which keeps the file within the size of a pull request's comment.
 const MOST_ITEMS: usize = 10;
+const MOST_RUNS: usize = 5;
 
 const TABLE_HEAD: &str = "\
     | | Runs | Passed | Cost | Tokens | Model call P50 / P95 | First token P50 / P95 |\n\
@@ -22,24 +24,24 @@ const TABLE_HEAD: &str = "\
 
 pub fn summary(report: &Report) -> String {
     let mut text = format!("{MARK}\n## Agent runs\n\n");
-    let clusters = report.clusters();
-    let clusters = clusters.iter().map(|cluster| cluster_item(cluster, report));
     text += &opening(report);
     match &report.comparison {
         Some(comparison) => {
             text += TABLE_HEAD;
             text += &table_row("This batch", &report.rollups);
             text += &table_row("Baseline", &comparison.baseline);
-            text += &section("Regressions", clusters);
-            text += &crashes(report);
+            let regressions = report.regression_groups();
+            text += &groups("Regressions", &regressions, "task", report);
+            if let Some(failures) = report.failures_beyond(&regressions) {
+                text += &groups("All failures", &failures, "run", report);
+            }
             text += &changes(comparison);
             text += &cost_drivers(comparison, &report.rollups.totals);
         }
         None => {
             text += TABLE_HEAD;
             text += &table_row("This batch", &report.rollups);
-            text += &section("Failures", clusters);
-            text += &crashes(report);
+            text += &groups("Failures", &report.failure_groups(), "run", report);
         }
     }
     let findings = report.rollups.findings.iter();
@@ -81,32 +83,30 @@ fn table_row(label: &str, rollups: &Rollups) -> String {
     format!("| {label} | {} |\n", cells.join(" | "))
 }
 
-fn cluster_item(cluster: &Cluster, report: &Report) -> String {
-    let mut item = format!("**{}**", plural(cluster.tasks.len(), "task"));
-    if let Some(suspect) = cluster.suspect {
-        item += &format!(", {} side", suspect.side.name());
-    }
-    let tasks = cluster.tasks.iter().map(|task| failure_item(task, report));
-    format!("{item}: {}{}", cluster.story, list(tasks, "  "))
-}
-
-fn failure_item<'a>(task: &FailedTask<'a>, report: &Report<'a>) -> String {
-    let item = format!("{} {}", quoted(task.name), report.likely_cause(task.run));
-    item.trim_end().to_owned()
-}
-
-/// Those that are not among the regressions.
-fn crashes(report: &Report) -> String {
-    let mut tasks = report.crashed_tasks();
-    if let Some(comparison) = &report.comparison {
-        let regressed = comparison.tasks_with(Change::Regressed);
-        let listed: Set<RunKey> = regressed.map(|task| task.run.key()).collect();
-        tasks.retain(|task| !listed.contains(&task.run.key()));
-    }
+/// `noun` is what each of their runs stands for.
+fn groups<'a>(title: &str, groups: &[FailureGroup<'a>], noun: &str, report: &Report<'a>) -> String {
     section(
-        "Crashed",
-        tasks.iter().map(|task| failure_item(task, report)),
+        title,
+        groups.iter().map(|group| group_item(group, noun, report)),
     )
+}
+
+fn group_item<'a>(group: &FailureGroup<'a>, noun: &str, report: &Report<'a>) -> String {
+    let cause = &group.cause;
+    let mut item = format!("**{}**", plural(group.runs.len(), noun));
+    if cause.is_suspected {
+        item += ", suspected";
+    }
+    item += &cause.side.clause();
+    let runs = group.runs.iter().map(|run| {
+        let item = format!(
+            "{} {}",
+            quoted(run.task_or_name()),
+            report.likely_cause(run)
+        );
+        item.trim_end().to_owned()
+    });
+    format!("{item}: {}{}", cause.reason, list(runs, "  ", MOST_RUNS))
 }
 
 fn changes(comparison: &Comparison) -> String {
@@ -155,7 +155,7 @@ fn problem_item(problem: &Notice) -> String {
 
 /// Nothing if there are no items.
 fn section(title: &str, items: impl Iterator<Item = String>) -> String {
-    let list = list(items, "");
+    let list = list(items, "", MOST_ITEMS);
     if list.is_empty() {
         return list;
     }
@@ -163,9 +163,9 @@ fn section(title: &str, items: impl Iterator<Item = String>) -> String {
 }
 
 /// Each item has a line break before it.
-fn list(mut items: impl Iterator<Item = String>, indent: &str) -> String {
+fn list(mut items: impl Iterator<Item = String>, indent: &str, most: usize) -> String {
     let mut text = String::new();
-    for item in items.by_ref().take(MOST_ITEMS) {
+    for item in items.by_ref().take(most) {
         text += &format!("\n{indent}- {item}");
     }
     let more = items.count();

@@ -10,6 +10,7 @@ use crate::analysis::summary::Analysed;
 use crate::analysis::suspects::Suspect;
 use crate::archive::chunk::WriteChunk;
 use crate::model::{Kind, Run, State};
+use crate::redact::Content;
 
 /// The equal lines that stay in view on each side of a difference.
 const CONTEXT_LINES: usize = 2;
@@ -65,6 +66,8 @@ row! {
         duration: Option<u64>,
         body: Option<BodyRow>,
         state: Option<State>,
+        /// `--content` has left out none of its text.
+        is_whole: bool,
     }
 }
 
@@ -114,6 +117,7 @@ fn step_row(run: &Run, row: usize) -> StepRow<'_> {
         duration: run.duration(row).map(micros),
         body: BodyRow::of(span),
         state: run.state(row),
+        is_whole: run.content == Content::Full,
     }
 }
 
@@ -139,35 +143,24 @@ fn foldable_stretches(lines: &[Line], suspects: &SuspectRows) -> Vec<EqualLines>
 }
 
 /// Where the suspects are in run B.
-struct SuspectRows<'a> {
-    run: &'a Run,
+struct SuspectRows {
     /// The likeliest first.
     rows: Vec<Option<usize>>,
 }
 
-impl<'a> SuspectRows<'a> {
-    fn find(suspects: &[Suspect], run: &'a Run) -> Self {
+impl SuspectRows {
+    fn find(suspects: &[Suspect], run: &Run) -> Self {
         let mut rows = Vec::new();
         for suspect in suspects {
             rows.push(run.spans.iter().position(|span| span.id == suspect.span_id));
         }
-        Self { run, rows }
+        Self { rows }
     }
 
     /// The rank of the likeliest suspect in a line, counting from 1.
     fn rank_in(&self, line: &Line) -> Option<usize> {
         let step = line.b?;
-        for (index, &row) in self.rows.iter().enumerate() {
-            if row.is_some_and(|row| self.step_holds(step, row)) {
-                return Some(index + 1);
-            }
-        }
-        None
-    }
-
-    /// A tool's step stands for all that the tool did, such as the calls of its subagent.
-    fn step_holds(&self, step: usize, row: usize) -> bool {
-        let is_tool = self.run.spans[step].kind == Kind::Tool;
-        row == step || (is_tool && self.run.descendants(step).contains(&row))
+        let index = self.rows.iter().position(|&row| row == Some(step))?;
+        Some(index + 1)
     }
 }

@@ -37,6 +37,8 @@ row! {
         name: &'a str,
         task: &'a str,
         verdict: Verdict,
+        /// Names the group of failures that it is in, if any.
+        cause: Option<String>,
         file: &'a str,
         models: String,
         /// Unix milliseconds, unless the log has no clock.
@@ -95,7 +97,7 @@ row! {
         is_undercounted: bool,
         has_unpriced_calls: bool,
         cost_change: Option<CostChange>,
-        reason: &'a str,
+        reason: String,
         page: String,
     }
 }
@@ -176,6 +178,7 @@ fn run_row<'a>(run: &'a Summary, report: &'a Report) -> RunRow<'a> {
         name: &run.name,
         task: run.about.task_name(),
         verdict: verdict(run),
+        cause: run.blame.as_ref().map(|_| report.cause_of(run).key()),
         file: &run.files[0],
         models: run.model_names().join(", "),
         start: (start > 0).then_some(start),

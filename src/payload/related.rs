@@ -21,7 +21,7 @@ use crate::redact::Id;
 /// Of each kind, for one run.
 const MOST_LINKS: usize = 8;
 
-words!(Culprit: Model, Tool);
+words!(Culprit: Model, Tool, Environment, Unknown);
 
 object! {
     pub struct Related<'a> {

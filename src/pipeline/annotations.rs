@@ -10,7 +10,7 @@ use crate::input::discover::InputFile;
 use crate::input::read_text;
 use crate::layout::split_folder;
 use crate::model::{Map, Notices};
-use crate::redact::Id;
+use crate::redact::{Content, Id};
 
 /// Applies what the sites among the inputs had been told.
 pub fn restore(mut annotations: Vec<(Id, Annotation)>, plans: &mut [Plan]) {
@@ -92,6 +92,15 @@ impl FileNotes {
                 return Some(notes);
             }
             (name, _) = name.rsplit_once('.')?;
+        }
+    }
+}
+
+/// Takes out of the checks from results files what `--content` leaves out.
+pub fn restrict(plans: &mut [Plan], content: Content) {
+    for annotation in plans.iter_mut().filter_map(|plan| plan.annotation.as_mut()) {
+        for check in &mut annotation.checks {
+            check.restrict(content);
         }
     }
 }

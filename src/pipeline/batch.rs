@@ -51,6 +51,7 @@ impl Batch {
         }
         annotations::restore(rest.annotations, &mut batch.plans);
         results::apply(inputs, &mut batch.plans, &mut batch.file_notices, context)?;
+        annotations::restrict(&mut batch.plans, context.settings.content);
         let notes =
             annotations::read_notes(inputs, &mut batch.plans, &mut batch.file_notices, context);
         for text in notes {

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::context::Context;
 use super::run_pages::Runs;
+use crate::analysis::blame::Ending;
 use crate::analysis::cost_change::{CostSplits, cost_pairs};
 use crate::analysis::drivers::{self, CostSplit};
 use crate::analysis::pairs::Pair;
@@ -32,16 +33,21 @@ pub fn suspects(tasks: &[Task], runs: &Runs) -> Result<Suspects> {
 
 fn suspects_of_task(task: &Task, runs: &Runs) -> Result<Suspects> {
     let passing = task.passing();
-    if passing.is_empty() {
-        return Ok(Suspects::default());
-    }
     let cache = runs.context.cache;
     let passing_keys: Vec<u64> = passing.iter().map(|run| runs.cache_key(run)).collect();
     let job_key = |run: &Summary| hash_value(&("suspects", runs.cache_key(run), &passing_keys));
 
     let mut found = Suspects::default();
     let mut unexplained = Vec::new();
-    for run in task.failing() {
+    for run in task.failing().filter(|run| run.may_have_suspects()) {
+        if passing.is_empty()
+            && run
+                .blame
+                .as_ref()
+                .is_some_and(|blame| blame.kind == Ending::Unknown)
+        {
+            continue;
+        }
         match cache.recall(job_key(run)) {
             Some(suspects) => {
                 found.insert(run.key(), suspects);

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::input::discover::{self, Listing};
+use crate::input::users;
 use crate::model::BatchLabel;
 use crate::output::cache_folder;
 
@@ -26,10 +27,12 @@ impl Inputs {
             .filter_map(|path| path.canonicalize().ok())
             .collect();
         let shown: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+        let mut listing = discover::list(paths, &excluded)?;
+        users::rename_home_projects(&mut listing.files);
         Ok(Self {
             label,
             shown: shown.join(", "),
-            listing: discover::list(paths, &excluded)?,
+            listing,
             results: None,
         })
     }

@@ -47,7 +47,7 @@ impl TwoRuns {
             a.summary.batch = BatchLabel::Baseline;
         }
         let mut suspects = Vec::new();
-        if b.summary.blame.is_some() && a.summary.blame.is_none() {
+        if b.summary.may_have_suspects() && a.summary.blame.is_none() {
             let passing = [transcript(&a.run, context)?];
             let failing = transcript(&b.run, context)?;
             suspects = suspects::suspects(&failing, &PassingRuns::of(&passing));

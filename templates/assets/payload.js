@@ -239,6 +239,8 @@ export class CostRow {
  * @typedef {(
  *   | "model"
  *   | "tool"
+ *   | "environment"
+ *   | "unknown"
  * )} Culprit
  */
 
@@ -647,14 +649,22 @@ export class RunRow {
     return this.#cells[4];
   }
 
+  /**
+   * Names the group of failures that it is in, if any.
+   * @returns {string | null}
+   */
+  get cause() {
+    return this.#cells[5] ?? null;
+  }
+
   /** @returns {string} */
   get file() {
-    return this.#cells[5];
+    return this.#cells[6];
   }
 
   /** @returns {string} */
   get models() {
-    return this.#cells[6];
+    return this.#cells[7];
   }
 
   /**
@@ -662,47 +672,47 @@ export class RunRow {
    * @returns {number | null}
    */
   get start() {
-    return this.#cells[7] ?? null;
-  }
-
-  /** @returns {number | null} */
-  get active() {
     return this.#cells[8] ?? null;
   }
 
   /** @returns {number | null} */
-  get model_calls() {
+  get active() {
     return this.#cells[9] ?? null;
+  }
+
+  /** @returns {number | null} */
+  get model_calls() {
+    return this.#cells[10] ?? null;
   }
 
   /** @returns {number} */
   get tool_calls() {
-    return this.#cells[10];
+    return this.#cells[11];
   }
 
   /** @returns {number} */
   get errors() {
-    return this.#cells[11];
+    return this.#cells[12];
   }
 
   /** @returns {Array<string>} */
   get findings() {
-    return this.#cells[12];
+    return this.#cells[13];
   }
 
   /** @returns {Array<DiffLink>} */
   get diffs() {
-    return this.#cells[13];
+    return this.#cells[14];
   }
 
   /** @returns {number | null} */
   get tokens() {
-    return this.#cells[14] ?? null;
+    return this.#cells[15] ?? null;
   }
 
   /** @returns {number | null} */
   get usd() {
-    return this.#cells[15] ?? null;
+    return this.#cells[16] ?? null;
   }
 
   /**
@@ -710,17 +720,17 @@ export class RunRow {
    * @returns {boolean}
    */
   get is_undercounted() {
-    return this.#cells[16] ?? false;
-  }
-
-  /** @returns {boolean} */
-  get has_unpriced_calls() {
     return this.#cells[17] ?? false;
   }
 
   /** @returns {boolean} */
-  get is_baseline() {
+  get has_unpriced_calls() {
     return this.#cells[18] ?? false;
+  }
+
+  /** @returns {boolean} */
+  get is_baseline() {
+    return this.#cells[19] ?? false;
   }
 
   /**
@@ -728,7 +738,7 @@ export class RunRow {
    * @returns {OtherRun | null}
    */
   get unpaired() {
-    return this.#cells[19] ?? null;
+    return this.#cells[20] ?? null;
   }
 }
 
@@ -944,6 +954,14 @@ export class StepRow {
   /** @returns {State | null} */
   get state() {
     return this.#cells[6] ?? null;
+  }
+
+  /**
+   * `--content` has left out none of its text.
+   * @returns {boolean}
+   */
+  get is_whole() {
+    return this.#cells[7] ?? false;
   }
 }
 

@@ -20,7 +20,7 @@ const VIEWS = [
     path: `${run}#span=turn-1-step-1-attempt-1&slow=0.3`,
     ready: "#panel .part",
   },
-  { name: "failed run", path: site.pageOf("candidate/late-fees"), ready: "#blame .evidence" },
+  { name: "failed run", path: site.pageOf("candidate/late-fees"), ready: "#suspect .evidence" },
   { name: "transcript", path: `${run}#view=transcript`, ready: ".entry" },
   { name: "model calls", path: `${run}#view=calls`, ready: "[role=row]" },
   { name: "cost", path: `${run}#view=cost`, ready: "[role=row]" },

@@ -1,13 +1,16 @@
 // The diff page.
 
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { eventually, openPage, panelText, rows, selected, testOnEachHost } from "./pages.js";
-import { build, samples } from "./sites.js";
+import { append, build, samples, scratch } from "./sites.js";
+import { flatTrace } from "./traces.js";
 
 const site = build("compared", `${samples}/candidate`, "--baseline", `${samples}/baseline`);
 
-testOnEachHost("a diff opens on its likely cause, with the differences marked", async (t, host) => {
+testOnEachHost("a diff opens on its suspect, with the differences marked", async (t, host) => {
   const page = await openPage(t, site, diffOf("hold-queue"), { host });
-  await eventually(() => selected(page).innerText(), /curl[\s\S]*likely cause/);
+  await eventually(() => selected(page).innerText(), /curl[\s\S]*first suspect/);
   await eventually(() => insertedText(page), /session/);
 
   await page.getByRole("link", { name: "Open in A" }).click();
@@ -27,6 +30,28 @@ testOnEachHost("equal steps unfold, and a tab compares by index", async (t, host
   await page.keyboard.press("e");
   await eventually(() => selected(page).innerText(), /^5/);
 });
+
+testOnEachHost("the details follow the view, and cut text is not the same", async (t, host) => {
+  const ls = { command: "ls", result: "and so on ".repeat(40) };
+  const pwd = { command: "pwd", result: "/work" };
+  append(`cut-${host.length}/a.json`, runOf("a", true, [ls]));
+  append(`cut-${host.length}/b.json`, runOf("b", false, [pwd, ls]));
+  const cut = build("cut", join(scratch, `cut-${host.length}`), "--content", "preview");
+  const [name] = readdirSync(join(scratch, "cut", "diffs"));
+
+  const page = await openPage(t, cut, `diffs/${name}#line=1`, { host });
+  await eventually(() => panelText(page), /A has no such step/);
+  await page.getByRole("tab", { name: "By index" }).click();
+  await eventually(() => panelText(page), /Open in A[\s\S]*Open in B/);
+
+  await page.getByRole("tab", { name: "Aligned" }).click();
+  await rows(page).last().click();
+  await eventually(() => panelText(page), /Result \(only the start was kept\)/);
+});
+
+function runOf(id, passed, calls) {
+  return flatTrace(id, calls, { "task.id": "t", "eval.passed": passed });
+}
 
 function diffOf(name) {
   return site.comparison.tasks.find(({ task }) => task === name).diff;

@@ -20,10 +20,28 @@ testOnEachHost("the first screen says what regressed, and why it cost more", asy
   }
   await page.locator("#notes strong", { hasText: "Nightly run." }).waitFor();
 
-  await page.locator(".clusters").getByRole("link", { name: "Show step" }).nth(1).click();
+  await page.locator(".clusters").getByRole("link", { name: "Show", exact: true }).nth(1).click();
   await eventually(() => panelText(page), /Your session has expired/);
-  await page.getByText("Likely failed on the tool side").waitFor();
+  await page.locator("#suspect", { hasText: "tool side" }).waitFor();
   await page.locator("#notes strong", { hasText: "200" }).waitFor();
+});
+
+testOnEachHost("a group of failures opens just its runs", async (t, host) => {
+  const page = await openPage(t, site, "index.html", { host });
+  await page.getByText("Why 5 runs did not pass").click();
+  await page.locator(".failures").getByRole("link", { name: "2 runs" }).click();
+  await eventually(() => names(page, "#runs"), ["due-date", "late-fees"]);
+});
+
+testOnEachHost("a failed trial opens with its checks, and links to the output", async (t, host) => {
+  const trials = build("trials", `${samples}/formats/harbor`);
+  const page = await openPage(t, trials, "index.html", { host });
+  await page.locator(".failures").getByRole("link", { name: "overdue-report" }).click();
+  await eventually(() => page.locator("#blame").innerText(), /test_lists_late_loans.*pandas/);
+  await eventually(() => page.locator("#suspect").innerText(), /last wrote \/app\/report.py/);
+
+  await page.getByRole("link", { name: "Show output" }).click();
+  await eventually(() => panelText(page), /1 failed, 1 passed/);
 });
 
 testOnEachHost("figures and counts link to the rows behind them", async (t, host) => {

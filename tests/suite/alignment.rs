@@ -159,5 +159,5 @@ fn small_groups_get_every_pair_and_large_ones_a_reference_up_to_the_cap() {
 
     let capped = diff_pages(9, "max_diffs = 1");
     assert_eq!(capped.len(), 1);
-    assert!(capped[0].contains("Likely cause"));
+    assert!(capped[0].contains("pill failed"));
 }

@@ -150,18 +150,6 @@ fn a_call_that_now_fails_or_returns_new_words_is_the_tools_fault() {
 }
 
 #[test]
-fn a_new_change_a_missing_one_and_a_new_number_are_the_models_fault() {
-    let new_change = [tool("edit", json!({"path": "b.py"}), "done")];
-    assert_blames(&first_suspect(2, &new_change), "s3", "model");
-
-    let no_change = [reply("Nothing to do.")];
-    assert_blames(&first_suspect(2, &no_change), "s4", "model");
-
-    let new_number = [reply("There are 4."), good_run()[0].clone()];
-    assert_blames(&first_suspect(0, &new_number), "s1", "model");
-}
-
-#[test]
 fn detours_reorderings_recovered_retries_and_noise_are_no_suspects() {
     let noisy = bash("curl -s localhost:2/x", "200 OK in 2.7s");
     let reordered = json!({"tags": ["y", "x"], "note": "", "path": "/tmp/w2/a.py"});
@@ -170,7 +158,7 @@ fn detours_reorderings_recovered_retries_and_noise_are_no_suspects() {
         erring(noisy.clone(), "timeout"),
         noisy,
         tool("edit", reordered, "done"),
-        bash("rm -r src", ""),
+        tool("drop_table", json!({"name": "loans"}), ""),
     ];
     assert_blames(&first_suspect(1, &harmless_until_last), "s6", "model");
 }

@@ -108,7 +108,7 @@ fn a_document_and_the_lines_that_resume_it_are_one_session() {
 }
 
 #[test]
-fn a_stream_counts_its_thoughts_and_gives_way_to_the_session_file() {
+fn a_stream_counts_its_thoughts_and_its_totals_complete_the_session_file() {
     let stats = json!({"total_tokens": 530, "input_tokens": 500, "output_tokens": 10});
     let stream = lines(&[
         json!({"type": "init", "timestamp": iso(0), "session_id": "s", "model": "m"}),
@@ -120,5 +120,5 @@ fn a_stream_counts_its_thoughts_and_gives_way_to_the_session_file() {
         ("out.jsonl", stream),
         ("s.jsonl", session(&[answer("a", 10)])),
     ];
-    assert_eq!(counted(&both), [100, 10, 1, 0]);
+    assert_eq!(counted(&both), [500, 30, 1, 0]);
 }

@@ -146,7 +146,7 @@ fn sorted_names(summary: &Value) -> Vec<String> {
 fn the_sites_of_shards_join_into_whole_runs() {
     let project = Project::new();
     project.copy_samples("formats/claude-code", "traces");
-    project.copy_samples("formats/harbor", "traces");
+    project.copy_samples("formats/harbor/reminder-mail__k3Vq8Zt", "traces");
     for (number, name) in files(&project.path("traces")).keys().enumerate() {
         project.ok(&format!("build traces/{name} -o shards/{number}"));
     }

@@ -142,10 +142,21 @@ fn each_report_judges_the_run_whose_path_is_most_like_its_own() {
 fn a_report_that_could_be_on_several_runs_judges_none_and_says_so() {
     let files = [
         ("one/task.traj.json", run("a")),
-        ("two/task.traj.json", run("b")),
+        ("a-longer-name/task.traj.json", run("b")),
         ("report.json", run_report("resolved_ids")),
     ];
     let summary = Project::with(&files).build();
     assert_eq!(each(&summary["runs"], "passed"), json!([null, null]));
     assert_eq!(each(&summary["cautions"], "file"), json!(["report.json"]));
+}
+
+#[test]
+fn a_report_judges_no_run_outside_the_nearest_folder_that_has_runs() {
+    let other_task = run("b").replace("\"task\"", "\"other\"");
+    let files = [
+        ("one/task.traj.json", run("a")),
+        ("two/other.traj.json", other_task),
+        ("two/report.json", run_report("resolved_ids")),
+    ];
+    assert_eq!(verdicts(&files), json!([null, null]));
 }

@@ -76,7 +76,7 @@ fn with_keys_reversed(value: Value) -> String {
 fn encodings_and_layouts_change_nothing() {
     let clean = shown(str::to_owned);
     let clean_runs = clean["runs"].as_array().unwrap();
-    assert_eq!(clean_runs.len(), 30);
+    assert_eq!(clean_runs.len(), 31);
 
     let variations = [
         ("BOM", shown(|text| format!("\u{feff}{text}"))),

@@ -1,6 +1,7 @@
 //! The steps of two runs side by side, aligned so that one extra step does not make all the later
 //! ones differ.
 
+mod pairing;
 mod sentences;
 mod steps;
 
@@ -8,9 +9,10 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::align::{Key, WINDOW, align};
+use super::align::WINDOW;
 use crate::model::Run;
 use crate::redact::Text;
+use pairing::Pairing;
 use steps::Steps;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -29,6 +31,8 @@ pub struct Line {
     pub b: Option<usize>,
     /// Whether A's step equals the step of B that has the same index.
     pub same_by_index: bool,
+    /// It has a model call that differs only in the tool calls that follow it.
+    only_follows: bool,
 }
 
 pub struct Diff {
@@ -53,8 +57,8 @@ impl Diff {
         // After a change of model, no model call would pair otherwise.
         let with_models = models_a == models_b;
         let pairing = Pairing {
-            keys_a: steps_a.keys(with_models),
-            keys_b: steps_b.keys(with_models),
+            a: steps_a.likenesses(with_models),
+            b: steps_b.likenesses(with_models),
             rows_a: &steps_a.rows,
             rows_b: &steps_b.rows,
         };
@@ -78,7 +82,10 @@ impl Diff {
 
     /// The index of the first line that is not the same in both.
     pub fn first_divergence(&self) -> Option<usize> {
-        self.lines.iter().position(|line| line.kind != Match::Same)
+        let differs = |line: &Line| line.kind != Match::Same;
+        let mut lines = self.lines.iter();
+        let own = lines.position(|line| differs(line) && !line.only_follows);
+        own.or_else(|| self.lines.iter().position(differs))
     }
 
     /// What a reader has to know before trusting the alignment.
@@ -96,7 +103,7 @@ impl Diff {
     /// The first divergence as a sentence.
     pub fn describe(&self, a: &Run, b: &Run) -> String {
         let Some(index) = self.first_divergence() else {
-            return "Both runs took the same steps with the same outcomes.".into();
+            return "Both runs took the same steps with the same results.".into();
         };
         let line = &self.lines[index];
         let what = match (line.a, line.b) {
@@ -106,58 +113,5 @@ impl Diff {
             (None, None) => unreachable!("a line has a step of at least one run"),
         };
         format!("The runs part at step {}: {what}.", index + 1)
-    }
-}
-
-/// The key and the row of each step of both runs.
-struct Pairing<'a> {
-    keys_a: Vec<Key>,
-    keys_b: Vec<Key>,
-    rows_a: &'a [usize],
-    rows_b: &'a [usize],
-}
-
-impl Pairing<'_> {
-    fn lines(&self) -> Vec<Line> {
-        let mut lines = Vec::new();
-        let mut next_a = 0;
-        let mut next_b = 0;
-        for (step_a, step_b) in align(&self.keys_a, &self.keys_b) {
-            lines.extend((next_a..step_a).map(|step| self.only_a(step)));
-            lines.extend((next_b..step_b).map(|step| self.only_b(step)));
-            lines.push(self.pair(step_a, step_b));
-            next_a = step_a + 1;
-            next_b = step_b + 1;
-        }
-        lines.extend((next_a..self.keys_a.len()).map(|step| self.only_a(step)));
-        lines.extend((next_b..self.keys_b.len()).map(|step| self.only_b(step)));
-        lines
-    }
-
-    fn pair(&self, step_a: usize, step_b: usize) -> Line {
-        let is_same = self.keys_a[step_a] == self.keys_b[step_b];
-        Line {
-            kind: if is_same { Match::Same } else { Match::Changed },
-            b: Some(self.rows_b[step_b]),
-            ..self.only_a(step_a)
-        }
-    }
-
-    fn only_a(&self, step: usize) -> Line {
-        Line {
-            kind: Match::OnlyA,
-            a: Some(self.rows_a[step]),
-            b: None,
-            same_by_index: self.keys_b.get(step) == Some(&self.keys_a[step]),
-        }
-    }
-
-    fn only_b(&self, step: usize) -> Line {
-        Line {
-            kind: Match::OnlyB,
-            a: None,
-            b: Some(self.rows_b[step]),
-            same_by_index: false,
-        }
     }
 }

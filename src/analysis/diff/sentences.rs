@@ -2,19 +2,34 @@
 
 use std::collections::BTreeSet;
 
-use super::steps::http_statuses;
+use super::steps::{self, http_statuses};
 use crate::analysis::quote::{quoted, quoted_error};
-use crate::model::Run;
+use crate::model::{Kind, Run};
 use crate::redact::Text;
 
 const MOST_STATUSES_SHOWN: usize = 8;
 
-/// For a step that both runs took, with different outcomes.
+/// For two steps that stand side by side, by the first thing in which they differ.
 pub fn changed_step(a: &Run, row_a: usize, b: &Run, row_b: usize) -> String {
-    let title = quoted(&b.spans[row_b].title());
-    let in_a = outcome(a, row_a);
-    let in_b = outcome(b, row_b);
-    format!("{title} {in_a} in A and {in_b} in B")
+    let step_a = &a.spans[row_a];
+    let step_b = &b.spans[row_b];
+    let title = quoted(&step_b.title());
+    let is_model = step_b.kind == Kind::Model;
+    if !is_model && step_a.signature != step_b.signature && step_a.title() != step_b.title() {
+        return format!("A has {} and B has {title}", quoted(&step_a.title()));
+    }
+    if steps::outcome(a, row_a) != steps::outcome(b, row_b) {
+        let in_a = outcome(a, row_a);
+        let in_b = outcome(b, row_b);
+        return format!("{title} {in_a} in A and {in_b} in B");
+    }
+    if is_model {
+        "the model answered otherwise".into()
+    } else if step_a.input.masked_hash == step_b.input.masked_hash {
+        format!("{title} returned something else")
+    } else {
+        format!("{title} was given other arguments")
+    }
 }
 
 /// For a step that only the run with this letter took.
@@ -28,12 +43,20 @@ fn outcome(run: &Run, row: usize) -> String {
     if span.failed() {
         return format!("failed ({})", quoted_error(span));
     }
+    if span.unfinished {
+        return "never finished".into();
+    }
     let statuses: Vec<String> = http_statuses(run, run.children(row).chain([row]))
         .take(MOST_STATUSES_SHOWN)
         .map(|status| status.to_string())
         .collect();
     if statuses.is_empty() {
-        return "succeeded".into();
+        let word = if span.outcome_unknown {
+            "ran"
+        } else {
+            "succeeded"
+        };
+        return word.into();
     }
     format!("got HTTP {}", statuses.join(" then "))
 }

@@ -5,6 +5,8 @@ use anyhow::Result;
 use super::arguments::Arguments;
 use super::excerpt::Excerpt;
 use super::operation::{Effect, Operation};
+use super::verbs;
+use super::writes::Work;
 use crate::analysis::quote::quoted;
 use crate::archive::Texts;
 use crate::model::{Role, Run, Span};
@@ -15,8 +17,6 @@ pub struct Reply {
     pub row: usize,
     pub span: Span,
     pub message: Excerpt,
-    /// The next call of the run is a tool's.
-    pub is_followed_by_tool: bool,
 }
 
 impl Reply {
@@ -26,15 +26,7 @@ impl Reply {
             row,
             span: span.clone(),
             message: Excerpt::read(run, texts, span, Role::Assistant)?.masked(),
-            is_followed_by_tool: false,
         })
-    }
-
-    /// Whether it had words, and not only tool calls. If its text was not kept, that is taken to
-    /// be so where it called no tool.
-    pub fn has_words(&self) -> bool {
-        let is_withheld = !self.message.is_whole;
-        !self.message.text.is_empty() || (is_withheld && !self.is_followed_by_tool)
     }
 }
 
@@ -48,7 +40,9 @@ pub struct ToolCall {
     /// The tool, or for a shell the program if that is known.
     pub verb: String,
     pub effect: Effect,
-    is_shell: bool,
+    /// Empty unless its arguments were kept whole.
+    pub work: Work,
+    pub is_shell: bool,
     /// `--content none` shortens or hides a label that is free text.
     is_label_whole: bool,
 }
@@ -57,7 +51,7 @@ impl ToolCall {
     pub fn read(run: &Run, texts: &mut Texts, row: usize) -> Result<Self> {
         let span = &run.spans[row];
         let is_label_whole = run.content != Content::None || !span.label_is_free_text;
-        let kept = Excerpt::read(run, texts, span, Role::Arguments)?;
+        let kept = Excerpt::read_all(run, texts, span, Role::Arguments)?;
         let arguments = if kept.is_whole && is_label_whole {
             Some(Arguments::parse(&span.label, &kept.text))
         } else {
@@ -69,7 +63,11 @@ impl ToolCall {
             span: span.clone(),
             recovered: run.nodes[row].recovered,
             result: Excerpt::read(run, texts, span, Role::Result)?.masked(),
-            verb: operation.verb().to_owned(),
+            verb: operation.verb(),
+            work: arguments
+                .as_ref()
+                .map(|_| Work::of(&kept.text))
+                .unwrap_or_default(),
             effect: operation.effect(),
             is_shell: operation.is_shell(),
             is_label_whole,
@@ -81,8 +79,21 @@ impl ToolCall {
         self.span.failed()
     }
 
-    pub fn changes_state(&self) -> bool {
+    /// It changed something by a tool of a task's own. With a shell or an editor, there are too
+    /// many right ways for a difference to mean anything.
+    pub fn is_comparable_change(&self) -> bool {
         self.effect == Effect::Changes
+            && !self.is_coding()
+            && !verbs::is_harness_tool(&self.span.label)
+    }
+
+    pub fn is_coding(&self) -> bool {
+        self.is_shell || self.is_edit()
+    }
+
+    pub fn is_edit(&self) -> bool {
+        let is_by_name = self.effect == Effect::Changes && verbs::is_editing_tool(&self.span.label);
+        !self.is_shell && (is_by_name || !self.work.writes.is_empty())
     }
 
     pub fn may_be_same_tool(&self, other: &Self) -> bool {

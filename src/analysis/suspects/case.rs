@@ -14,6 +14,15 @@ pub struct Case<'a> {
     pub passing: &'a PassingRuns<'a>,
     /// What the user said in the failing run.
     pub asked: Vocabulary,
+    /// The row of its first command or edit that may have changed something.
+    pub first_change: Option<usize>,
+}
+
+impl Case<'_> {
+    /// Once a run has worked on its files, what its tools return is of its own making.
+    pub fn can_compare_result(&self, call: &ToolCall) -> bool {
+        self.first_change.is_none_or(|row| call.row < row)
+    }
 }
 
 /// What a rule has against one call. The sentences are those of a `Suspect`.

@@ -3,12 +3,12 @@
 use anyhow::Result;
 
 use crate::archive::Texts;
-use crate::model::mask::{Folder, mask};
+use crate::model::mask::{Folder, mask_output};
 use crate::model::{Role, Run, Span};
-use crate::redact::{Content, shorten};
+use crate::redact::Content;
 
-/// The rules read no further into a text.
-const MOST_CHARS: usize = 32_000;
+/// The rules read no further into a result or a reply.
+const MOST_BYTES: usize = 32_000;
 
 pub struct Excerpt {
     /// With its paths relative to the working folder.
@@ -25,6 +25,14 @@ impl Excerpt {
     };
 
     pub fn read(run: &Run, texts: &mut Texts, span: &Span, role: Role) -> Result<Self> {
+        let mut excerpt = Self::read_all(run, texts, span, role)?;
+        excerpt
+            .text
+            .truncate(excerpt.text.floor_char_boundary(MOST_BYTES));
+        Ok(excerpt)
+    }
+
+    pub fn read_all(run: &Run, texts: &mut Texts, span: &Span, role: Role) -> Result<Self> {
         if run.content == Content::None {
             return Ok(Self {
                 text: String::new(),
@@ -36,13 +44,9 @@ impl Excerpt {
         // in a large span.
         let is_short = kept.chars().nth(Content::PREVIEW_CHARS).is_none();
         let is_whole = is_short || texts.is_whole(span, role);
-        let text = if is_whole {
-            shorten(&kept, MOST_CHARS)
-        } else {
-            before_cut(&kept).into()
-        };
+        let text = if is_whole { &kept } else { before_cut(&kept) };
         Ok(Self {
-            text: Folder::new(&run.folder).remove_from(&text).into_owned(),
+            text: Folder::new(&run.folder).remove_from(text).into_owned(),
             is_whole,
         })
     }
@@ -50,7 +54,7 @@ impl Excerpt {
     /// Without what changes from run to run.
     pub fn masked(self) -> Self {
         Self {
-            text: mask(&self.text).into_owned(),
+            text: mask_output(&self.text).into_owned(),
             ..self
         }
     }

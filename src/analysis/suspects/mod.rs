@@ -1,9 +1,11 @@
-//! Where a failing run likely went wrong, found by holding it against passing runs of the same
-//! task. The first difference is rarely the first mistake, so order plays no part.
+//! Where a failing run likely went wrong. A suspect needs evidence: from the checks that the run
+//! failed, or from passing runs of the same task.
 //!
 //! 1. `transcript` reads each run as replies and tool calls, with what each was given and gave.
+//!    `shell` and `writes` tell which files a call wrote.
 //! 2. `passing` gathers what the passing runs did and saw.
-//! 3. The `rules` look for what only the failing run has, or lacks.
+//! 3. The `rules` follow a failed check to the work behind it, or look for what only the failing
+//!    run has, or lacks.
 //! 4. `ranking` puts their clues in order.
 //!
 //! The text comes from the archive, so a suspect can quote only what is published. Under
@@ -19,9 +21,11 @@ mod operation;
 mod passing;
 mod ranking;
 mod rules;
+mod shell;
 mod transcript;
 mod verbs;
 mod vocabulary;
+mod writes;
 
 pub use passing::PassingRuns;
 pub use ranking::{Suspect, suspects};

@@ -60,9 +60,9 @@ impl<'a> Operation<'a> {
     }
 
     /// The tool, or for a shell the program if that is known.
-    pub fn verb(&self) -> &'a str {
+    pub fn verb(&self) -> String {
         match *self {
-            Self::Tool(name) | Self::Shell(name) => name,
+            Self::Tool(name) | Self::Shell(name) => name.to_owned(),
             Self::Command(line) | Self::CutCommand(line) => verbs::program(line),
         }
     }
@@ -72,7 +72,6 @@ impl<'a> Operation<'a> {
             Self::Tool(Text::HIDDEN) => Effect::Unknown,
             Self::Tool(name) => Effect::of(verbs::is_reading_tool(name)),
             Self::Command(line) => Effect::of(verbs::is_reading_command(line)),
-            Self::CutCommand(start) if verbs::redirects_output(start) => Effect::Changes,
             Self::CutCommand(_) | Self::Shell(_) => Effect::Unknown,
         }
     }

@@ -16,8 +16,6 @@ pub struct PassingRuns<'a> {
     signatures: Set<(u64, bool)>,
     /// In their tools' results.
     pub(super) seen: Vocabulary,
-    /// In their models' replies.
-    pub(super) said: Vocabulary,
 }
 
 impl<'a> PassingRuns<'a> {
@@ -27,14 +25,10 @@ impl<'a> PassingRuns<'a> {
             by_request: Map::default(),
             signatures: Set::default(),
             seen: Vocabulary::default(),
-            said: Vocabulary::default(),
         };
         // A call that a run repeats thousands of times is compared with once.
         let mut distinct = Set::default();
         for transcript in transcripts {
-            for reply in &transcript.replies {
-                passing.said.add(&reply.message);
-            }
             for call in &transcript.tool_calls {
                 passing.seen.add(&call.result);
                 if distinct.insert(Outcome::of(call)) {
@@ -95,7 +89,7 @@ impl<'a> PassingRuns<'a> {
     pub(super) fn nearest_change(&self, call: &ToolCall) -> Option<&'a Arguments> {
         let arguments = call.arguments.as_ref()?;
         self.tool_calls()
-            .filter(|other| other.verb == call.verb && other.changes_state())
+            .filter(|other| other.verb == call.verb && other.is_comparable_change())
             .filter_map(|other| other.arguments.as_ref())
             .max_by_key(|other| other.count_shared(arguments))
     }

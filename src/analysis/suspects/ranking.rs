@@ -1,11 +1,10 @@
-//! Puts the rules' clues in order. The earliest strong clue leads, and what led up to it follows.
+//! Puts the rules' clues in order.
 
 use serde::{Deserialize, Serialize};
 
-use super::call::ToolCall;
 use super::case::{Case, Clue};
 use super::passing::PassingRuns;
-use super::rules::{changes, origins, replies, results};
+use super::rules::{changes, origins, patch, replies, results, work};
 use super::transcript::Transcript;
 use super::vocabulary::Vocabulary;
 use crate::analysis::blame::Culprit;
@@ -20,122 +19,97 @@ pub struct Suspect {
     /// One sentence. What stands between backticks is from the trace.
     pub reason: String,
     pub evidence: String,
-    /// The reason without what is particular to the task, so that regressions with one cause have
-    /// the same.
+    /// The reason without what is particular to the task, so that failures with one cause have the
+    /// same.
     pub pattern: String,
 }
 
-/// The likeliest first.
+/// The likeliest first. There may be no passing run, and no suspect.
 pub fn suspects(failing: &Transcript, passing: &PassingRuns) -> Vec<Suspect> {
     let case = &Case {
         run: failing,
         passing,
         asked: Vocabulary::of(&failing.asked),
+        first_change: failing.first_change(),
     };
-    let strong = strong_clues(case);
-    let wrong_change = strong.iter().find_map(|strong| strong.wrong_change);
-    let mut strong = strong.into_iter();
-    let mut ranking = Ranking::default();
-
-    // The earliest strong clue, unless the model was led to it.
-    if let Some(first) = strong.next() {
-        if let Some(change) = first.wrong_change {
-            ranking.add(origins::planted_address(case, change));
-        }
-        ranking.add(Some(first.clue));
+    let mut clues = Vec::from_iter(by_its_checks(failing));
+    if !passing.transcripts.is_empty() {
+        clues.extend(by_its_calls(case));
+        clues.extend(changes::omission(case));
+        clues.extend(results::changed_result(case));
+        clues.extend(replies::other_figure(case));
     }
 
-    // What led up to the first wrong change.
-    if let Some(change) = wrong_change {
-        ranking.add(origins::source_of_arguments(case, change));
-        ranking.add(origins::reply_before(case, change));
-    }
-
-    // The other strong clues.
-    for later in strong {
-        ranking.add(Some(later.clue));
-    }
-    ranking.add(replies::broken_request(case));
-
-    // A change that is missing, and why the model may have given up on it.
-    if let Some(omission) = changes::omission(case) {
-        ranking.add(Some(omission));
-        ranking.add(changes::failed_change(case));
-        ranking.add(replies::refusal(case));
-    }
-
-    // Differences that healthy runs show too.
-    ranking.add(results::changed_result(case));
-    ranking.add(replies::unfounded_number(case));
-    ranking.add(changes::failed_change(case));
-    ranking.add(changes::unknown_command(case));
-    ranking.add(replies::final_answer(case));
-    ranking.suspects
-}
-
-/// A clue that is enough to explain a failure.
-struct StrongClue<'a> {
-    clue: Clue<'a>,
-    /// Its call, if that changed something in a way that no passing run did.
-    wrong_change: Option<&'a ToolCall>,
-}
-
-impl<'a> StrongClue<'a> {
-    fn against_tool(clue: Clue<'a>) -> Self {
-        Self {
-            clue,
-            wrong_change: None,
+    let mut suspects = Vec::<Suspect>::new();
+    for clue in clues {
+        if !suspects.iter().any(|ranked| ranked.span_id == clue.span.id) {
+            suspects.push(Suspect {
+                span_id: clue.span.id.clone(),
+                side: clue.side,
+                reason: clue.reason,
+                evidence: clue.evidence,
+                pattern: clue.pattern,
+            });
         }
     }
+    suspects.truncate(MOST_SUSPECTS);
+    suspects
 }
 
-/// In the order of the run.
-fn strong_clues<'a>(case: &Case<'a>) -> Vec<StrongClue<'a>> {
-    let mut strong = Vec::new();
+type Rule = fn(&Transcript) -> Option<Clue>;
+
+/// The first that has a clue is the only one.
+fn by_its_checks(run: &Transcript) -> Option<Clue<'_>> {
+    let has_evidence = !run.failed_checks.is_empty() || run.unchecked.is_some();
+    if !has_evidence || !run.is_coding() {
+        return None;
+    }
+    let rules: &[Rule] = if run.patch.is_some() {
+        &[
+            work::stopped_short,
+            patch::author_of_patch,
+            patch::undone_work,
+            patch::last_edit_of_patch,
+        ]
+    } else {
+        &[
+            work::stopped_short,
+            work::nothing_written,
+            work::server_down,
+            work::network_blocked,
+            work::named_file,
+            work::largest_file,
+        ]
+    };
+    rules.iter().find_map(|rule| rule(run))
+}
+
+/// Each call that went otherwise than in the passing runs, in the order of the run.
+fn by_its_calls<'a>(case: &Case<'a>) -> Vec<Clue<'a>> {
+    let mut clues = Vec::new();
     // Sizes are the least sure of these, and a noisy tool would fill every place with them.
     let mut has_size_clue = false;
     for call in &case.run.tool_calls {
-        if call.failed() {
-            if let Some(clue) = results::new_error(case, call) {
-                strong.push(StrongClue::against_tool(clue));
+        if let Some(clue) = changes::new_change(case, call) {
+            if clues.is_empty() {
+                clues.extend(origins::planted_address(case, call));
             }
-        } else if let Some(clue) = changes::new_change(case, call) {
-            let wrong_change = Some(call);
-            strong.push(StrongClue { clue, wrong_change });
+            clues.push(clue);
+        } else if let Some(clue) = changes::wrong_file(case, call) {
+            clues.push(clue);
+        } else if !case.can_compare_result(call) {
+            continue;
+        } else if call.failed() {
+            clues.extend(results::new_error(case, call));
         } else if let Some(clue) = results::new_words(case, call) {
-            strong.push(StrongClue::against_tool(clue));
+            clues.push(clue);
         } else if !has_size_clue && let Some(clue) = results::new_size(case, call) {
-            strong.push(StrongClue::against_tool(clue));
+            clues.push(clue);
             has_size_clue = true;
         }
-        if strong.len() == MOST_SUSPECTS {
+        if clues.len() >= MOST_SUSPECTS {
             break;
         }
     }
-    strong
-}
-
-#[derive(Default)]
-struct Ranking {
-    suspects: Vec<Suspect>,
-}
-
-impl Ranking {
-    /// Gives a clue the next place, if there is one and its call has none yet.
-    fn add(&mut self, clue: Option<Clue>) {
-        let Some(clue) = clue else {
-            return;
-        };
-        let is_ranked = self.suspects.iter().any(|own| own.span_id == clue.span.id);
-        if is_ranked || self.suspects.len() == MOST_SUSPECTS {
-            return;
-        }
-        self.suspects.push(Suspect {
-            span_id: clue.span.id.clone(),
-            side: clue.side,
-            reason: clue.reason,
-            evidence: clue.evidence,
-            pattern: clue.pattern,
-        });
-    }
+    clues
 }

@@ -4,14 +4,26 @@ use anyhow::Result;
 
 use super::call::{Reply, ToolCall};
 use super::excerpt::Excerpt;
+use super::operation::Effect;
 use crate::archive::Texts;
-use crate::model::{Kind, Role, Run, Set};
+use crate::model::{Cause, Check, Kind, Role, Run, Set, Span};
+use crate::redact::{Content, Text};
 
 pub struct Transcript {
     pub(super) replies: Vec<Reply>,
     pub(super) tool_calls: Vec<ToolCall>,
     /// All that the user said before the last call.
     pub(super) asked: Excerpt,
+    pub(super) failed_checks: Vec<Check>,
+    /// Why its checks could not be run on what it left.
+    pub(super) unchecked: Option<Text>,
+    /// All that its verifier printed.
+    pub(super) verifier_output: String,
+    /// What it handed in, if that was kept whole.
+    pub(super) patch: Option<String>,
+    pub(super) needs_tools: bool,
+    /// Whether all of its text was kept, so that what is not in it did not happen.
+    pub(super) is_whole: bool,
     successes: Successes,
 }
 
@@ -21,11 +33,23 @@ impl Transcript {
             replies: Vec::new(),
             tool_calls: Vec::new(),
             asked: Excerpt::EMPTY,
+            failed_checks: run
+                .checks
+                .iter()
+                .filter(|check| !check.passed)
+                .cloned()
+                .collect(),
+            unchecked: None,
+            verifier_output: String::new(),
+            patch: None,
+            needs_tools: run.needs_tools,
+            is_whole: run.content == Content::Full,
             successes: Successes::default(),
         };
         let mut unanswered = Excerpt::EMPTY;
         for (row, span) in run.spans.iter().enumerate() {
             if span.aside {
+                transcript.add_aside(run, texts, span)?;
                 continue;
             }
             unanswered.append(&Excerpt::read(run, texts, span, Role::User)?);
@@ -40,10 +64,32 @@ impl Transcript {
         Ok(transcript)
     }
 
-    fn add_tool_call(&mut self, call: ToolCall) {
-        if let Some(reply) = self.replies.last_mut() {
-            reply.is_followed_by_tool = true;
+    fn add_aside(&mut self, run: &Run, texts: &mut Texts, span: &Span) -> Result<()> {
+        if let Some(failure) = &span.failure
+            && failure.cause == Some(Cause::Unchecked)
+        {
+            self.unchecked = Some(failure.message.clone());
         }
+        if self.is_whole && &*span.label == Span::PATCH {
+            self.patch = Some(texts.get(span, Role::Result)?);
+        } else if &*span.label == Span::VERIFIER_OUTPUT && run.about.passed != Some(true) {
+            self.verifier_output += &Excerpt::read_all(run, texts, span, Role::Result)?.text;
+        }
+        Ok(())
+    }
+
+    /// Whether it worked with a shell or an editor, or had to.
+    pub(super) fn is_coding(&self) -> bool {
+        self.needs_tools || self.tool_calls.iter().any(ToolCall::is_coding)
+    }
+
+    pub(super) fn first_change(&self) -> Option<usize> {
+        let mut calls = self.tool_calls.iter();
+        let first = calls.find(|call| call.is_coding() && call.effect == Effect::Changes);
+        first.map(|call| call.row)
+    }
+
+    fn add_tool_call(&mut self, call: ToolCall) {
         self.successes.note(&call);
         self.tool_calls.push(call);
     }

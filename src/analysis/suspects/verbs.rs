@@ -1,6 +1,8 @@
 //! Tells a call that only reads from one that changes something, by the verb in the tool's name or
 //! in the command line. A call with no known verb counts as a change.
 
+use super::shell::{self, Command};
+
 const READING_VERBS: &str = "\
     get list read search find view show fetch query lookup look check describe inspect browse \
     retrieve load count calculate compute think plan todo wait sleep screenshot snapshot scroll \
@@ -14,6 +16,13 @@ const WRITING_VERBS: &str = "\
 
 /// A tool with one of these in its name does whatever its command line says.
 const SHELL_WORDS: &str = "bash sh zsh shell powershell terminal command cmd exec keystrokes";
+
+/// A name made of only these is that of a coding agent's tool for its own housekeeping.
+const HARNESS_WORDS: &str = "\
+    task agent subagent skill spawn invoke todo write stdin kill stop bash shell output plan enter \
+    exit mode finish";
+
+const EDITING_WORDS: &str = "edit editor write patch replace";
 
 /// The verb of these is a subcommand, as in `git status` or `python -m pytest`.
 const PROGRAMS_WITH_SUBCOMMANDS: &str =
@@ -46,6 +55,21 @@ pub fn is_shell_tool(name: &str) -> bool {
     words.iter().any(|word| is_among(SHELL_WORDS, word))
 }
 
+/// For a call whose arguments were not kept, and so cannot show that it has a file's content.
+pub fn is_editing_tool(name: &str) -> bool {
+    let words = words_of_name(name);
+    let is_bare = words.len() == 1
+        || words
+            .iter()
+            .any(|word| is_among("file multi apply str", word));
+    is_bare && words.iter().any(|word| is_among(EDITING_WORDS, word))
+}
+
+pub fn is_harness_tool(name: &str) -> bool {
+    let words = words_of_name(name);
+    words.iter().all(|word| is_among(HARNESS_WORDS, word))
+}
+
 /// In lower case, and without the server of an MCP tool.
 fn words_of_name(name: &str) -> Vec<String> {
     let name = name.rsplit("__").next().unwrap_or(name);
@@ -64,61 +88,32 @@ fn words_of_name(name: &str) -> Vec<String> {
 }
 
 /// The first program of a command line, other than `cd`.
-pub fn program(line: &str) -> &str {
-    let mut programs = commands(line).map(|command| command.program);
-    programs.find(|&program| program != "cd").unwrap_or("cd")
+pub fn program(line: &str) -> String {
+    let commands = shell::commands(line);
+    let mut programs = commands.iter().map(Command::program);
+    programs
+        .find(|&program| program != "cd")
+        .unwrap_or("cd")
+        .to_owned()
 }
 
 pub fn is_reading_command(line: &str) -> bool {
-    !redirects_output(line) && commands(line).all(|command| command.only_reads())
+    shell::commands(line).iter().all(only_reads)
 }
 
-pub fn redirects_output(line: &str) -> bool {
-    let line = line.replace("2>&1", "").replace("2>/dev/null", "");
-    line.contains('>')
-}
-
-/// One of the commands of a pipe or a list.
-struct Command<'a> {
-    program: &'a str,
-    arguments: Vec<&'a str>,
-}
-
-fn commands(line: &str) -> impl Iterator<Item = Command<'_>> {
-    line.split(['|', ';', '\n'])
-        .flat_map(|part| part.split("&&"))
-        .filter_map(Command::parse)
-}
-
-impl<'a> Command<'a> {
-    fn parse(text: &'a str) -> Option<Self> {
-        let mut words = text.split_whitespace();
-        let program = words.find(|&word| !word.contains('=') && word != "sudo")?;
-        Some(Self {
-            program,
-            arguments: words.collect(),
-        })
+fn only_reads(command: &Command) -> bool {
+    if !command.redirections.is_empty() {
+        return false;
     }
-
-    fn only_reads(&self) -> bool {
-        let program = self.program.rsplit('/').next().unwrap_or_default();
-        if is_among(PROGRAMS_WITH_SUBCOMMANDS, program) {
-            let verb = self.subcommand();
-            return verb.is_some_and(|verb| is_among(READING_VERBS, verb));
-        }
-        match program {
-            "sed" => !self.has_flag("-i"),
-            "curl" => !CURL_WRITING_FLAGS.iter().any(|flag| self.has_flag(flag)),
-            _ => is_among(READING_VERBS, program),
-        }
+    let program = command.program().rsplit('/').next().unwrap_or_default();
+    if is_among(PROGRAMS_WITH_SUBCOMMANDS, program) {
+        let mut words = command.arguments().iter();
+        let verb = words.find(|&word| !word.starts_with('-') && word != "run");
+        return verb.is_some_and(|verb| is_among(READING_VERBS, verb));
     }
-
-    fn subcommand(&self) -> Option<&str> {
-        let mut words = self.arguments.iter().copied();
-        words.find(|&word| !word.starts_with('-') && word != "run")
-    }
-
-    fn has_flag(&self, flag: &str) -> bool {
-        self.arguments.iter().any(|word| word.starts_with(flag))
+    match program {
+        "sed" => !command.has_flag("-i"),
+        "curl" => !CURL_WRITING_FLAGS.iter().any(|flag| command.has_flag(flag)),
+        _ => is_among(READING_VERBS, program),
     }
 }

@@ -52,6 +52,7 @@ fn work_of(run: &Run, row: usize) -> Interval {
 }
 
 fn wall_time<'a>(run: &Run, spans: impl Iterator<Item = (usize, &'a Span)>) -> u64 {
-    let mut intervals = spans.map(|(row, _)| work_of(run, row)).collect();
+    let timed = spans.filter(|&(row, _)| run.duration(row).is_some());
+    let mut intervals = timed.map(|(row, _)| work_of(run, row)).collect();
     covered_time(&mut intervals)
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::check::CheckRecord;
 use super::{FragmentRecord, Hex, id_text, is_default};
 use crate::archive::contents::{Annotation, Contents};
 use crate::model::{Notice, Notices, RecordType};
@@ -38,12 +39,13 @@ pub struct Pack<'a> {
 
 #[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")])]
 #[derive(Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
 struct AnnotationRecord<'a> {
     run: Cow<'a, str>,
     task: Cow<'a, str>,
     passed: Option<bool>,
     score: Option<f64>,
+    checks: Vec<CheckRecord<'a>>,
     notes: Cow<'a, str>,
 }
 
@@ -113,6 +115,7 @@ impl<'a> AnnotationRecord<'a> {
             task: id_text(annotation.task.as_ref()),
             passed: annotation.passed,
             score: annotation.score,
+            checks: annotation.checks.iter().map(CheckRecord::of).collect(),
             notes: Cow::Borrowed(&annotation.notes),
         }
     }
@@ -122,6 +125,11 @@ impl<'a> AnnotationRecord<'a> {
             task: redactor.optional_id(&self.task),
             passed: self.passed,
             score: self.score,
+            checks: self
+                .checks
+                .iter()
+                .map(|check| check.restore(redactor))
+                .collect(),
             notes: redactor.hide(&self.notes).text.into(),
         }
     }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::call::TotalRecord;
+use super::check::CheckRecord;
 use super::span::SpanRecord;
 use super::{Hex, id_text, is_default};
 use crate::model::{
@@ -38,6 +39,7 @@ pub struct FragmentRecord<'a> {
     launches: Vec<(Cow<'a, str>, Hex)>,
     aliases: Vec<Hex>,
     totals: Vec<TotalRecord<'a>>,
+    checks: Vec<CheckRecord<'a>>,
     warnings: Vec<WarningRecord<'a>>,
     spans: Vec<SpanRecord<'a>>,
 }
@@ -53,6 +55,7 @@ enum PlaceRecord {
     Original,
     MayBeData,
     Report,
+    Output,
 }
 
 #[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")], Cow => #[serde(borrow)])]
@@ -115,6 +118,7 @@ impl<'a> FragmentRecord<'a> {
                 .collect(),
             aliases: body.aliases.iter().map(|alias| Hex(alias.0)).collect(),
             totals: body.totals.iter().map(TotalRecord::of).collect(),
+            checks: body.checks.iter().map(CheckRecord::of).collect(),
             warnings: WarningRecord::each_of(&body.warnings),
             spans: body.spans.iter().map(SpanRecord::of).collect(),
         }
@@ -163,6 +167,9 @@ impl<'a> FragmentRecord<'a> {
         for total in &self.totals {
             body.totals.push(total.restore(redactor));
         }
+        for check in &self.checks {
+            body.checks.push(check.restore(redactor));
+        }
         for warning in &self.warnings {
             let example = redactor.name(&warning.example);
             body.warnings
@@ -180,6 +187,7 @@ impl PlaceRecord {
             Place::Original => Self::Original,
             Place::MayBeData => Self::MayBeData,
             Place::Report => Self::Report,
+            Place::Output => Self::Output,
             Place::Trial { totals } => Self::Trial(totals.map(Hex)),
             Place::Trajectory { totals } => Self::Trajectory(totals.map(Hex)),
         }
@@ -192,6 +200,7 @@ impl PlaceRecord {
             Self::Original => Place::Original,
             Self::MayBeData => Place::MayBeData,
             Self::Report => Place::Report,
+            Self::Output => Place::Output,
             Self::Trial(totals) => Place::Trial {
                 totals: totals.map(|hash| hash.0),
             },

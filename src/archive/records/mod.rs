@@ -8,6 +8,7 @@
 mod added;
 mod batch;
 mod call;
+mod check;
 mod fragment;
 mod span;
 

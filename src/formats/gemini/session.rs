@@ -31,13 +31,14 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
 fn record_session(history: &History, recorder: &mut Recorder) {
     let root = recorder.session(&history.session);
     recorder.thread(root).set_edition(1);
+    recorder.thread(root).mark_preferred();
     recorder.set_folder(&history.folder);
     let mut dialogue = Dialogue::new(root);
     if history.is_subagent {
         dialogue = Dialogue::of_subagent(root);
         // Its folder is named after its parent, which names it only when it is done.
-        let folder = recorder.file_name().rsplit('/').nth(1);
-        if let Some(parent) = folder.filter(|name| name.len() == history.session.len()) {
+        let parent = recorder.folder_name();
+        if parent.len() == history.session.len() {
             recorder.thread(root).set_parent(parent);
         }
     }
@@ -76,6 +77,7 @@ fn record_message(message: &Message, dialogue: &mut Dialogue, recorder: &mut Rec
         }
         "user" if message.holds_tool_results() => {}
         "user" => dialogue.prompt(&message.id, &text, time, recorder),
+        "error" => dialogue.fail("", &text, recorder),
         _ => dialogue.note(Role::Context, &text),
     }
 }

@@ -9,6 +9,7 @@ use crate::formats::fields::{Num, Obj, Raw, Str, first_non_empty};
 use crate::formats::format::RecordsFormat;
 use crate::formats::recorder::{Recorder, Total};
 use crate::input::json::Json;
+use crate::model::units::SECOND;
 use crate::model::{Reported, Role};
 
 pub const STREAM: RecordsFormat = RecordsFormat {
@@ -96,6 +97,8 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
 /// One run of the program, which may go on with an earlier session.
 struct Process {
     dialogue: Dialogue,
+    session: String,
+    start: u64,
     model: String,
     /// The pieces of the reply that is being written, joined so that no secret is split.
     reply: String,
@@ -109,6 +112,8 @@ impl Process {
         recorder.thread(root).set_edition(0);
         Self {
             dialogue: Dialogue::new(root),
+            session: init.session_id.to_string(),
+            start: init.timestamp.time(),
             model: init.model.to_string(),
             reply: String::new(),
             reply_time: 0,
@@ -161,14 +166,21 @@ impl Process {
         if by_model.is_empty() && self.has_stats {
             by_model.push((&self.model, stats));
         }
+
+        // They outlast the stream, to make up for what the session's file lacks.
+        let mut apart = recorder.sibling();
+        let root = apart.session(&self.session);
         for (model, stats) in by_model {
-            recorder.span(self.dialogue.root()).state_total(&Total {
+            apart.span(root).state_total(&Total {
                 id: event.timestamp.to_string(),
                 model: model.clone(),
                 usage: stats.reported(),
+                from: self.start.saturating_sub(SECOND),
+                until: Some(event.timestamp.time() + 1),
                 ..Total::default()
             });
         }
+        recorder.absorb(apart.finish());
     }
 
     fn finish(mut self, recorder: &mut Recorder) {

@@ -47,8 +47,17 @@ pub struct Sample<'a> {
     pub events: List<Obj<Event<'a>>>,
     /// The attempts that ended in an error. Each has only its last events.
     pub error_retries: List<Obj<Attempt<'a>>>,
+    pub limit: Obj<Limit<'a>>,
     pub events_data: Obj<Pool<'a>>,
     pub attachments: Obj<Map<Str<'a>, Str<'a>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Limit<'a> {
+    #[serde(rename = "type")]
+    pub kind: Str<'a>,
+    pub limit: Str<'a>,
 }
 
 #[derive(Default, Deserialize)]

@@ -6,7 +6,8 @@ use super::events::record_events;
 use super::records::{Error, Sample};
 use crate::formats::fields::{Obj, first_non_empty};
 use crate::formats::recorder::{Recorder, SpanRef, Total};
-use crate::model::Billing;
+use crate::formats::score::{Keys, Score};
+use crate::model::{Billing, Cause, Kind};
 
 /// What is kept of a sample until its header says which of its scores counts.
 pub struct Scored {
@@ -25,6 +26,7 @@ pub fn record_sample(sample: &Sample, recorder: &mut Recorder) -> Scored {
 
     record_events(sample, root, recorder);
     record_totals(sample, root, recorder);
+    record_limit(sample, root, recorder);
     if sample.error.is_present() {
         let error: Obj<Error> = sample.error.parse();
         recorder.span(root).fail_with_text("", &error.message);
@@ -32,7 +34,13 @@ pub fn record_sample(sample: &Sample, recorder: &mut Recorder) -> Scored {
 
     let mut scores = BTreeMap::new();
     for (scorer, score) in sample.scores.iter() {
-        scores.insert(scorer.to_string(), score.value.text().into_owned());
+        let value = score.value.text();
+        let explanation = sample.with_attachments(score.explanation.as_str().into());
+        let parsed = Score::parse(&value, &Keys::default());
+        recorder
+            .thread(root)
+            .add_scored_check(scorer, None, &parsed, &explanation);
+        scores.insert(scorer.to_string(), value.into_owned());
     }
     Scored {
         root,
@@ -64,4 +72,21 @@ fn record_totals(sample: &Sample, root: SpanRef, recorder: &mut Recorder) {
             ..Total::default()
         });
     }
+}
+
+/// A sample that reaches a limit is stopped, and then scored as any other.
+fn record_limit(sample: &Sample, root: SpanRef, recorder: &mut Recorder) {
+    let limit = &sample.limit;
+    let cause = match &*limit.kind {
+        "" | "operator" => return,
+        "time" | "working" => Cause::OutOfTime,
+        _ => Cause::Limit,
+    };
+    let time = sample.events.last().map_or(0, |last| last.timestamp.time());
+    let span = recorder.open(root, Kind::Other, "limit", "limit", time);
+    let mut span = recorder.span(span);
+    span.close_untimed();
+    span.mark_aside();
+    span.fail(&format!("{}_limit", limit.kind), &limit.limit);
+    span.set_cause(cause);
 }

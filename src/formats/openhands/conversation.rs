@@ -11,6 +11,7 @@ use crate::formats::recorder::{Recorder, Trial};
 use crate::formats::score::Score;
 use crate::formats::shape::Shape;
 use crate::input::json::Json;
+use crate::layout::split_folder;
 
 const NAME: &str = "OpenHands";
 
@@ -69,7 +70,9 @@ fn read_benchmark(json: &mut Json, recorder: &mut Recorder) {
 /// `output.jsonl` repeats the attempt that was submitted. Only that one is a run of the task, since
 /// the others are never graded.
 fn record_line(line: &BenchmarkLine, recorder: &mut Recorder) {
-    let first_event = line.history.first().map(|event| &event.id);
+    // A run that crashed has no events.
+    let (folder, _) = split_folder(recorder.file_name());
+    let first_event = line.history.first().map_or(folder, |event| &event.id);
     let id = run_id(&line.instance_id, (first_event, &line.attempt, &line.error));
     let root = recorder.session(&id);
     let is_submitted = !recorder.file_stem().contains("critic_attempt");
@@ -85,6 +88,10 @@ fn record_line(line: &BenchmarkLine, recorder: &mut Recorder) {
     requests.add("", &line.metrics);
     let mut events = Events::new(Dialogue::new(root), requests);
     events.record(&line.history, recorder);
+    let patch = line.test_result.git_patch;
+    if patch.is_present() {
+        recorder.patch(root, &patch.text(), events.dialogue.latest_time());
+    }
     if !line.error.is_empty() {
         events.dialogue.fail("", &line.error, recorder);
     }

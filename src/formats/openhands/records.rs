@@ -38,6 +38,13 @@ pub struct BenchmarkLine<'a> {
     pub history: List<Obj<Event<'a>>>,
     pub metrics: Obj<Metrics<'a>>,
     pub error: Str<'a>,
+    pub test_result: Obj<Submission<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Submission<'a> {
+    pub git_patch: Raw<'a>,
 }
 
 #[derive(Default, Deserialize)]

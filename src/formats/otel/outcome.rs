@@ -46,9 +46,6 @@ pub fn record_verdict(at: SpanRef, raw: &RawSpan, resource: &Attributes, recorde
     if !task.is_empty() || !stated.is_empty() {
         stated.record(task, at, recorder);
     }
-    if !stated.is_empty() {
-        return;
-    }
 
     let events = raw.events.iter();
     let evaluations = events.filter(|event| event.name() == "gen_ai.evaluation.result");
@@ -60,9 +57,18 @@ pub fn record_verdict(at: SpanRef, raw: &RawSpan, resource: &Attributes, recorde
             label: attributes.get("gen_ai.evaluation.score.label"),
             score: attributes.get("gen_ai.evaluation.score.value"),
         };
-        if !evaluation.is_empty() {
+        if evaluation.is_empty() {
+            continue;
+        }
+        if stated.is_empty() {
             evaluation.record("", at, recorder);
         }
+        recorder.thread(at).add_scored_check(
+            first_non_empty([attributes.get("gen_ai.evaluation.name"), "evaluation"]),
+            verdict(evaluation.label),
+            &Score::parse(evaluation.score, &Keys::default()),
+            attributes.get("gen_ai.evaluation.explanation"),
+        );
     }
 }
 

@@ -14,7 +14,7 @@ use crate::hash::hash;
 use crate::input::json::Damage;
 use crate::layout::split_folder;
 use crate::model::mask::Folder;
-use crate::model::{Head, Kind, Map, Span, Timing, WarningKind};
+use crate::model::{Head, Kind, Map, Place, Span, Timing, WarningKind};
 
 const ENDINGS: [&str; 6] = ["json", "jsonl", "ndjson", "traj", "gz", "zst"];
 
@@ -44,6 +44,11 @@ impl<'a> Recorder<'a> {
     /// Relative to its input, and redacted.
     pub fn file_name(&self) -> &'a str {
         &self.file.name
+    }
+
+    /// That of the folder that the file is in, if that is within its input.
+    pub fn folder_name(&self) -> &'a str {
+        self.file_name().rsplit('/').nth(1).unwrap_or_default()
     }
 
     /// The file's own name, without its endings.
@@ -88,6 +93,29 @@ impl<'a> Recorder<'a> {
             });
         }
         draft.root()
+    }
+
+    /// A thread for what is no log, but tells of another's run. Its one span is no step of that.
+    pub fn appendix(&mut self, label: &'static str, place: Place, distinction: &str) -> SpanRef {
+        let own_hash = hash((self.file_name(), distinction)) >> 16;
+        let root = self.session(&format!("{}-{own_hash:012x}", label.replace(' ', "-")));
+        let draft = &mut self.drafts[root.slot()];
+        draft.head.place = place;
+        let span = &mut draft.body.spans[0];
+        span.kind = Kind::Other;
+        span.label = label.into();
+        span.name = label.into();
+        span.aside = true;
+        root
+    }
+
+    /// What the agent handed in, which may be nothing.
+    pub fn patch(&mut self, root: SpanRef, patch: &str, time: u64) {
+        let span = self.open(root, Kind::Other, "patch", Span::PATCH, time);
+        let mut span = self.span(span);
+        span.close_untimed();
+        span.mark_aside();
+        span.add_result(patch);
     }
 
     /// Opens a span, which is unfinished until it is closed.

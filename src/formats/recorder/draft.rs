@@ -83,8 +83,6 @@ impl Draft {
 
     pub fn has_activity(&self) -> bool {
         let spans = &self.body.spans;
-        spans.iter().any(|span| span.kind != Kind::Session)
-            || !self.body.totals.is_empty()
-            || self.head.about.passed.is_some()
+        spans.iter().any(|span| span.kind != Kind::Session) || !self.body.totals.is_empty()
     }
 }

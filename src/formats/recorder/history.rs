@@ -6,7 +6,7 @@ use super::span::SpanHandle;
 use super::texts::MessageKey;
 use crate::archive::Entry;
 use crate::hash::hash;
-use crate::model::{PartRef, Role};
+use crate::model::{Direction, PartRef, Role};
 
 impl SpanHandle<'_, '_> {
     /// The messages that a model call was sent. Those since the last answer are its own input.
@@ -66,7 +66,9 @@ impl SpanHandle<'_, '_> {
     /// A new message is measured as this call's input, even if the same words were sent before.
     fn new_message(&mut self, piece: &Piece) -> Option<PartRef> {
         let hidden = self.texts.hide_uncounted(piece.role, &piece.text);
-        self.span_mut().input.add(hidden.text.len(), &hidden.text);
+        self.span_mut()
+            .input
+            .add(Direction::Input, hidden.text.len(), &hidden.text);
 
         let key = self.message_key(piece);
         if let Some(&stored) = self.texts.stored_messages.get(&key) {

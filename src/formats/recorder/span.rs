@@ -4,7 +4,7 @@
 use super::draft::{Draft, SpanRef};
 use super::texts::Texts;
 use crate::layout::split_folder;
-use crate::model::{Alias, Failure, Kind, Launch, RequestId, Span, Timing};
+use crate::model::{Alias, Cause, Failure, Kind, Launch, RequestId, Span, Timing};
 
 pub struct SpanHandle<'r, 'a> {
     pub(super) at: SpanRef,
@@ -213,6 +213,11 @@ impl SpanHandle<'_, '_> {
         if span.kind == Kind::Model {
             failure.diagnose(message);
         }
+    }
+
+    /// For a span that has failed: what that means for its whole run.
+    pub fn set_cause(&mut self, cause: Cause) {
+        self.span_mut().failure.get_or_insert_default().cause = Some(cause);
     }
 
     /// The log does not tell whether it worked.

@@ -109,7 +109,7 @@ impl SpanHandle<'_, '_> {
         if let Some(direction) = role.direction() {
             let relative = self.texts.folder.remove_from(text);
             let measure = self.span_mut().measure_mut(direction);
-            measure.add(text.len(), &relative);
+            measure.add(direction, text.len(), &relative);
         }
         let previous = self.last_part();
         self.span_mut().last_parts[0] = self.write(role, label, text, previous);

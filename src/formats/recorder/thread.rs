@@ -4,7 +4,7 @@
 use super::draft::Draft;
 use crate::formats::reading::Reading;
 use crate::formats::score::Score;
-use crate::model::{About, Alias, FromRoot, Place, Rank, WarningKind};
+use crate::model::{About, Alias, Check, FromRoot, Place, Rank, WarningKind};
 
 pub struct ThreadHandle<'r> {
     pub(super) draft: &'r mut Draft,
@@ -88,7 +88,27 @@ impl ThreadHandle<'_> {
         });
     }
 
-    /// One of the checks that judged it.
+    /// A test or a scorer, to be listed. It gives no verdict.
+    pub fn add_check(&mut self, name: &str, passed: bool, message: &str) {
+        let check = Check::new(name, passed, message, self.reading.redactor);
+        self.draft.body.checks.push(check);
+    }
+
+    /// The same for one that gives a label or a score, if it gave either.
+    pub fn add_scored_check(&mut self, name: &str, label: Option<bool>, score: &Score, why: &str) {
+        if let Some(passed) = label.or(self.passes(score)) {
+            self.add_check(name, passed, why);
+        }
+    }
+
+    fn passes(&self, score: &Score) -> Option<bool> {
+        match score {
+            Score::Number(score) => Some(self.reading.verdicts.passes(*score)),
+            Score::Absent | Score::OneOf(_) => None,
+        }
+    }
+
+    /// One of the verdicts on it.
     pub fn add_verdict(&mut self, verdict: &Verdict) {
         let score = match verdict.score {
             Score::Number(score) => Some(*score),
@@ -101,7 +121,7 @@ impl ThreadHandle<'_> {
             }
         };
         let reading = self.reading;
-        let by_score = score.map(|score| reading.verdicts.passes(score));
+        let by_score = self.passes(verdict.score);
         self.draft.head.about.absorb_verdict(&About {
             task: reading.redactor.optional_id(verdict.task),
             passed: verdict.passed.or(by_score),

@@ -63,6 +63,7 @@ struct Message<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Info<'a> {
     exit_status: Str<'a>,
+    submission: Str<'a>,
     model_stats: Obj<Stats>,
 }
 
@@ -109,6 +110,7 @@ fn read(json: &mut Json, recorder: &mut Recorder) {
         for (number, attempt) in (1..).zip(attempts) {
             attempt.record(number, root, recorder);
         }
+        recorder.patch(root, &whole.info.submission, 0);
         Ok(())
     });
 }

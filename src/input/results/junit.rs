@@ -30,6 +30,8 @@ fn row(case: Node, line: u64) -> ResultRow {
         run: property(case, RUN).unwrap_or_default().into(),
         passed: verdict(case),
         score: property(case, SCORE).and_then(finite),
+        case: case.attribute("name").unwrap_or_default().into(),
+        message: Some(failure_message(case)),
         ..ResultRow::default()
     };
     match property(case, TASK_ONLY) {
@@ -50,6 +52,22 @@ fn verdict(case: Node) -> Option<bool> {
         return None;
     }
     Some(true)
+}
+
+/// The message of its first failure, and then the details, which often start with that again.
+fn failure_message(case: Node) -> String {
+    let mut children = case.children();
+    let failure =
+        children.find(|child| child.has_tag_name("failure") || child.has_tag_name("error"));
+    let Some(failure) = failure else {
+        return String::new();
+    };
+    let message = failure.attribute("message").unwrap_or_default().trim();
+    let details = failure.text().unwrap_or_default().trim();
+    if details.starts_with(message) {
+        return details.to_owned();
+    }
+    format!("{message}\n{details}")
 }
 
 fn has_child(node: Node, tag: &str) -> bool {

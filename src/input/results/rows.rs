@@ -17,6 +17,10 @@ pub struct ResultRow {
     pub class: String,
     pub passed: Option<bool>,
     pub score: Option<f64>,
+    /// A test case's own name, whatever task it is of.
+    pub case: String,
+    /// What a test case said, which is empty if it passed. Other rows are no checks.
+    pub message: Option<String>,
 }
 
 impl ResultRow {
@@ -77,9 +81,9 @@ impl Results {
             line,
             run: run.into(),
             task: task.into(),
-            class: String::new(),
             passed,
             score,
+            ..ResultRow::default()
         });
     }
 }

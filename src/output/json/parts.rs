@@ -9,7 +9,7 @@ use crate::analysis::findings::Finding;
 use crate::analysis::summary::Summary;
 use crate::analysis::suspects::Suspect;
 use crate::model::units::milliseconds;
-use crate::model::{Notice, Totals, Warning};
+use crate::model::{Check, Notice, Totals, Warning};
 use crate::payload::links;
 use crate::redact::Text;
 
@@ -84,6 +84,7 @@ pub struct RunJson<'a> {
     warnings: &'a [Warning],
     remarks: &'a [Warning],
     findings: &'a [Finding],
+    checks: &'a [Check],
     failure: Option<&'a Blame>,
     suspects: &'a [Suspect],
 }
@@ -105,6 +106,7 @@ impl<'a> RunJson<'a> {
             warnings: &run.warnings,
             remarks: &run.remarks,
             findings: &run.findings,
+            checks: &run.checks,
             failure: run.blame.as_ref(),
             suspects,
         }

@@ -5,9 +5,11 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::parts::{Each, NoticeJson, RunJson, TotalsJson, write};
+use crate::analysis::blame::{Culprit, Ending};
 use crate::analysis::changes::{Change, Score, TaskChange};
 use crate::analysis::comparison::Comparison;
 use crate::analysis::drivers::Driver;
+use crate::analysis::failure_groups::FailureGroup;
 use crate::analysis::headline::Headline;
 use crate::analysis::report::Report;
 use crate::analysis::rollups::Rollups;
@@ -34,6 +36,7 @@ struct SummaryJson<'a, Runs> {
     cautions: Vec<NoticeJson<'a>>,
     skipped: Vec<NoticeJson<'a>>,
     calls_files: &'a [String],
+    failure_groups: Vec<FailureGroupJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     comparison: Option<ComparisonJson<'a>>,
     runs: Runs,
@@ -55,10 +58,36 @@ pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         cautions: NoticeJson::each_of(&notices.cautions),
         skipped: NoticeJson::each_of(&notices.skipped),
         calls_files: &report.calls_files,
+        failure_groups: report
+            .failure_groups()
+            .iter()
+            .map(FailureGroupJson::of)
+            .collect(),
         comparison: comparison.map(|comparison| ComparisonJson::of(comparison, report)),
         runs: Each(runs.map(|run| RunJson::of(run, report.suspects_of(run)))),
     };
     write(out, &summary)
+}
+
+#[derive(Serialize)]
+struct FailureGroupJson<'a> {
+    kind: Ending,
+    reason: &'a str,
+    side: Culprit,
+    suspected: bool,
+    runs: Vec<&'a str>,
+}
+
+impl<'a> FailureGroupJson<'a> {
+    fn of(group: &FailureGroup<'a>) -> Self {
+        Self {
+            kind: group.cause.kind,
+            reason: group.cause.reason,
+            side: group.cause.side,
+            suspected: group.cause.is_suspected,
+            runs: group.runs.iter().map(|run| &*run.id).collect(),
+        }
+    }
 }
 
 #[derive(Serialize)]

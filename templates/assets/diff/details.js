@@ -13,6 +13,8 @@ import { stepLine } from "../ui/widgets.js";
 import { markedPair } from "./marks.js";
 
 const MOST_SECTIONS = 6;
+/** A preview keeps a shorter text whole. */
+const PREVIEW_CHARACTERS = 200;
 
 /**
  * @param {Pair} pair
@@ -39,7 +41,8 @@ export async function showBothSides(pair, data, onClose) {
     );
   }
 
-  const empty = titles.length === 0 && el("p", "empty", "There is no text for this step.");
+  const whyEmpty = isWhole(pair) ? "The log has no text for this step." : "No text was kept.";
+  const empty = titles.length === 0 && el("p", "empty", whyEmpty);
   reveal(byId("panel"), closeButton(onClose, "quiet close"), columns, empty);
 }
 
@@ -84,8 +87,17 @@ function textTitled(title, parts) {
 function section(pair, title, textOfA, textOfB) {
   const [blockOfA, blockOfB] =
     pair.a && pair.b ? markedPair(textOfA, textOfB) : [unmarked(textOfA), unmarked(textOfB)];
-  const label = textOfA === textOfB ? `${title} (same)` : title;
+  let label = title;
+  if (textOfA === textOfB) {
+    const isAll = isWhole(pair) || textOfA.length < PREVIEW_CHARACTERS;
+    label += isAll ? " (same)" : " (only the start was kept)";
+  }
   return [cell(label, textOfA, blockOfA), cell(label, textOfB, blockOfB)];
+}
+
+/** @param {Pair} pair */
+function isWhole({ a, b }) {
+  return [a, b].every((step) => step === null || step.is_whole);
 }
 
 /** @param {string} text */

@@ -36,6 +36,8 @@ class DiffPage {
   #entries = [];
   /** @type {Set<EqualLines>} */
   #unfolded = new Set();
+  /** @type {Entry | null} */
+  #shown = null;
   #tabs = new Tabs(() => this.followUrl());
   #job = new Job();
   #lines;
@@ -74,9 +76,20 @@ class DiffPage {
     this.#list.reset(entries.length, "Neither run has any steps.");
 
     const position = this.#linkedPosition();
-    if (position >= 0 && position !== this.#list.selected) {
+    if (position < 0) {
+      this.#list.select(-1);
+      closePanel();
+    } else if (position !== this.#list.selected || !this.#isShown(entries[position])) {
       await this.#open(position);
     }
+  }
+
+  /**
+   * The same position has other steps in the other view.
+   * @param {Entry} entry
+   */
+  #isShown({ a, b }) {
+    return this.#shown?.a === a && this.#shown.b === b;
   }
 
   get #isByIndex() {
@@ -146,6 +159,7 @@ class DiffPage {
     }
 
     setParams({ line: this.#numberAt(position) });
+    this.#shown = entry;
     const pair = await this.#loadPair(entry);
     await showBothSides(pair, this.#data, () => this.#deselect());
     this.#list.select(position);

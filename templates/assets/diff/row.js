@@ -42,5 +42,5 @@ function suspectPill(rank) {
   if (rank === null) {
     return null;
   }
-  return rank === 1 ? pill("likely cause", "error") : pill("suspect");
+  return rank === 1 ? pill("first suspect", "error") : pill("suspect");
 }

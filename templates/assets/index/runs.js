@@ -97,7 +97,7 @@ function isOfKind(run, kind) {
   if (kind === "errors") {
     return run.errors > 0;
   }
-  return kind === "" || run.verdict === kind;
+  return kind === "" || run.verdict === kind || run.cause === kind;
 }
 
 /**

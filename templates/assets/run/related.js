@@ -1,4 +1,4 @@
-// What the rest of the batch has to say about a run: links to its diffs, and its likely cause. They
+// What the rest of the batch has to say about a run: links to its diffs, and its first suspect. They
 // are loaded from a shared file, so that a new run does not rewrite the pages of the others.
 
 /** @import { Cause, Related } from "../payload.js" */
@@ -7,7 +7,7 @@ import { wasReloaded } from "../page/reload.js";
 import { LinkRow } from "../payload.js";
 import { attrs, byId, el, fill } from "../ui/dom.js";
 import { link, spanAddress, THIS_PAGE } from "../ui/links.js";
-import { sentence } from "../ui/widgets.js";
+import { pill, sentence } from "../ui/widgets.js";
 
 /** @param {string} key The run's. */
 export async function showRelated(key) {
@@ -41,16 +41,14 @@ async function loadRelated(key) {
 }
 
 /**
- * Held against passing runs, the cause is surer than what the run alone can tell, and replaces it.
+ * It follows the facts of how the run ended.
  * @param {Cause} cause
  */
 function showCause(cause) {
   const step = link(spanAddress(THIS_PAGE, cause.span_id), "Show step");
   attrs(step, { "data-span": cause.span_id });
   const evidence = el("span", "evidence", sentence(cause.evidence));
-  fill(
-    byId("blame"),
-    el("b", "", `Likely failed on the ${cause.side} side`),
-    el("span", "", sentence(cause.reason), " ", evidence, " ", step),
-  );
+  const side = cause.side !== "unknown" && pill(`${cause.side} side`, `side-${cause.side}`);
+  const words = el("span", "", sentence(cause.reason), " ", evidence, " ", side, " ", step);
+  byId("blame").after(attrs(el("li", "", el("b", "", "Suspect"), words), { id: "suspect" }));
 }

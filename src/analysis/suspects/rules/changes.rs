@@ -1,20 +1,19 @@
-//! The rules against the model for what it changed, or did not.
+//! The rules against the model for what it changed, or did not, where passing runs did otherwise.
 
 use crate::analysis::blame::Culprit;
 use crate::analysis::quote::quoted;
 use crate::analysis::suspects::arguments::Arguments;
 use crate::analysis::suspects::call::ToolCall;
-use crate::analysis::suspects::case::{Case, Clue, failure_evidence};
-use crate::analysis::suspects::operation::Effect;
-use crate::model::Set;
+use crate::analysis::suspects::case::{Case, Clue};
+use crate::analysis::suspects::transcript::Transcript;
+use crate::analysis::suspects::writes::is_scratch;
 
 const OTHER_ARGUMENTS: &str = "was called with other arguments";
 const NEVER_CALLED: &str = "was called, which no passing run did";
-const ALWAYS_FAILS: &str = "was called in a way that fails";
 
 /// The model changed something in a way that no passing run did.
 pub fn new_change<'a>(case: &Case, call: &'a ToolCall) -> Option<Clue<'a>> {
-    if !call.changes_state() || !is_new(case, call) {
+    if !call.is_comparable_change() || !is_new(case, call) {
         return None;
     }
     if !case.passing.can_compare_arguments(call) {
@@ -30,14 +29,6 @@ pub fn new_change<'a>(case: &Case, call: &'a ToolCall) -> Option<Clue<'a>> {
     };
     let evidence = differences(arguments, nearest);
     Some(call_clue(call, reason, evidence, OTHER_ARGUMENTS))
-}
-
-/// The model ran a command that no passing run did, and whose text was not kept. It may have only
-/// looked around.
-pub fn unknown_command<'a>(case: &Case<'a>) -> Option<Clue<'a>> {
-    let mut calls = case.run.tool_calls.iter();
-    let call = calls.find(|call| call.effect == Effect::Unknown && is_new(case, call))?;
-    new_call(case, call)
 }
 
 /// Whether the call worked, and is unlike all that the passing runs did.
@@ -109,34 +100,58 @@ pub fn omission<'a>(case: &Case<'a>) -> Option<Clue<'a>> {
 
 fn is_needed(case: &Case, call: &ToolCall) -> bool {
     let mut runs = case.passing.transcripts.iter();
-    call.changes_state() && runs.all(|run| run.has_done(call))
+    call.is_comparable_change() && runs.all(|run| run.has_done(call))
 }
 
-/// The model tried to change something, and that tool never worked for it afterwards.
-pub fn failed_change<'a>(case: &Case<'a>) -> Option<Clue<'a>> {
-    let call = first_lasting_failure(&case.run.tool_calls)?;
-    let title = call.title();
-    let reason = format!("The model called {title}, which failed, and never got it to work.");
-    let evidence = failure_evidence(call);
-    Some(call_clue(call, reason, evidence, ALWAYS_FAILS))
-}
-
-fn first_lasting_failure(calls: &[ToolCall]) -> Option<&ToolCall> {
-    let mut first = None;
-    let mut worked_later = Set::default();
-    for call in calls.iter().rev() {
-        if call.failed() {
-            if call.changes_state() && !worked_later.contains(&call.verb) {
-                first = Some(call);
-            }
-        } else if call.effect == Effect::Unknown {
-            // It may have had any verb, and so have made up for any failure before it.
-            break;
-        } else {
-            worked_later.insert(&call.verb);
-        }
+/// The model edited a file that no passing run did, and none of those that they all did.
+pub fn wrong_file<'a>(case: &Case, call: &'a ToolCall) -> Option<Clue<'a>> {
+    let passing = case.passing.transcripts;
+    if !is_edit_of_source(call) || passing.iter().any(|run| has_edited(run, call)) {
+        return None;
     }
-    first
+    let mut needed =
+        passing.first()?.tool_calls.iter().filter(|edit| {
+            is_edit_of_source(edit) && passing.iter().all(|run| has_edited(run, edit))
+        });
+    let example = needed.clone().next()?;
+    if needed.any(|edit| has_edited(case.run, edit)) {
+        return None;
+    }
+    let reason = format!(
+        "The model called {}, on a file that no passing run edited.",
+        call.title()
+    );
+    let evidence = format!(
+        "It never edited the file that they all did, as in {}.",
+        example.title()
+    );
+    Some(call_clue(
+        call,
+        reason,
+        evidence,
+        "was called on another file",
+    ))
+}
+
+/// A new file can have any name.
+fn is_edit_of_source(call: &ToolCall) -> bool {
+    let mut writes = call.work.writes.iter();
+    let is_new_or_scratch = writes.any(|write| write.is_whole || is_scratch(&write.path));
+    call.is_edit() && !call.failed() && !is_new_or_scratch
+}
+
+/// By the path or, where that was not kept, by the hash of the tool and its path.
+fn has_edited(run: &Transcript, edit: &ToolCall) -> bool {
+    run.tool_calls.iter().any(|own| {
+        let mut writes = own.work.writes.iter();
+        let has_same_path = writes.any(|write| {
+            edit.work
+                .writes
+                .iter()
+                .any(|other| write.is_to_same_file(other))
+        });
+        has_same_path || (own.is_edit() && own.span.signature == edit.span.signature)
+    })
 }
 
 /// `pattern` is what follows the call's verb.

@@ -2,5 +2,7 @@
 
 pub mod changes;
 pub mod origins;
+pub mod patch;
 pub mod replies;
 pub mod results;
+pub mod work;

@@ -13,6 +13,8 @@ use crate::model::units::plural;
 
 /// A few counts and timings with more or fewer digits change a size by up to this much.
 const NOISE_BYTES: u32 = 8;
+const DATE_WORDS: &str =
+    "jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun";
 
 /// A call that worked in the passing runs fails here, for good.
 pub fn new_error<'a>(case: &Case, failed: &'a ToolCall) -> Option<Clue<'a>> {
@@ -60,9 +62,9 @@ pub fn new_words<'a>(case: &Case, call: &'a ToolCall) -> Option<Clue<'a>> {
     None
 }
 
-/// Words with digits are mostly ids and measurements, which differ in healthy runs too.
+/// Dates and words with digits, mostly ids and measurements, differ in healthy runs too.
 fn is_plain(word: &str) -> bool {
-    word.chars().all(char::is_alphabetic)
+    word.chars().all(char::is_alphabetic) && !DATE_WORDS.split(' ').any(|date| date == word)
 }
 
 /// The same where the results were not kept whole: new words show as a new size.
@@ -88,7 +90,9 @@ fn has_other_size(call: &ToolCall, passing: &ToolCall) -> bool {
 /// Where the results were not kept whole, any other hash counts.
 pub fn changed_result<'a>(case: &Case<'a>) -> Option<Clue<'a>> {
     for call in &case.run.tool_calls {
-        if call.failed() || case.passing.always_varies(call) {
+        // A shell's numbers are sizes, counts and ids of processes.
+        let is_comparable = case.can_compare_result(call) && !call.is_shell;
+        if !is_comparable || call.failed() || case.passing.always_varies(call) {
             continue;
         }
         let same = case.passing.same_calls(call);

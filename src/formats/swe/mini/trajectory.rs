@@ -197,7 +197,11 @@ impl<'t> Run<'t> {
         if self.trajectory.was_submitted() {
             if let Some(id) = self.waiting.pop_front() {
                 let dialogue = &mut self.conversation.dialogue;
-                dialogue.result(&id, &info.submission, Outcome::Worked, 0, recorder);
+                dialogue.result(&id, "", Outcome::Worked, 0, recorder);
+            }
+            if !self.trajectory.instance_id.is_empty() || !info.submission.is_empty() {
+                let dialogue = &self.conversation.dialogue;
+                recorder.patch(dialogue.root(), &info.submission, dialogue.latest_time());
             }
         } else if !info.exit_status.is_empty() {
             if info.model_stats.api_calls.whole() > Some(self.answers) {
