@@ -47,7 +47,7 @@ pub fn publish(contents: Contents, store: &Store) {
     let load = |blob| store.get(blob);
     let fragments = contents.fragments.into_iter();
     let members = fragments.map(|fragment| Member::new(fragment, 0)).collect();
-    for plan in assembly::plans(members, &load, &mut Vec::new()).unwrap() {
+    for plan in assembly::plans(members, &load, &mut Default::default()).unwrap() {
         let run = assembly::merge(&plan, &load).unwrap();
         publish_run(&analysis::analyse(run, &PRICES), store);
     }
