@@ -1,12 +1,12 @@
 //! What `--content` leaves out besides the text in the chunks. For `none`, that is every line that
 //! may quote a trace.
 
-use crate::model::{Body, Failure, Head, Notices, Place, Span};
+use crate::model::{Body, Failure, Head, Notices, Span};
 use crate::redact::{Text, shorten};
 
 pub fn to_previews(head: &Head, body: &mut Body) {
     // These messages are picked from anywhere in a long output.
-    if matches!(head.place, Place::Output | Place::Report) {
+    if head.place.is_appendix() {
         for check in &mut body.checks {
             check.message = Text::default();
         }

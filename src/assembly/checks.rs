@@ -55,7 +55,7 @@ fn identity(check: &Check) -> (String, bool) {
 pub fn place_last(threads: &[Thread], run: &mut Run) {
     let graders = threads
         .iter()
-        .filter(|thread| matches!(thread.head.place, Place::Report | Place::Output));
+        .filter(|thread| thread.head.place.is_appendix());
     let mut rows = graders.flat_map(|thread| thread.rows.clone()).peekable();
     if rows.peek().is_none() {
         return;

@@ -1,18 +1,43 @@
 //! Leaves out the fragments that others stand for.
 
 use super::plan::Member;
+use crate::hash::hash;
 use crate::layout::split_folder;
 use crate::model::{Head, Map, Notice, Place, Set};
 use crate::redact::Id;
 
 /// Drops each fragment of a site that is there already, from its log or from another site.
 pub fn drop_archived_twins(members: &mut Vec<Member>) {
-    let identity = |member: &Member| (member.head().thread.key(), member.fragment.body);
     let from_logs = members
         .iter()
         .filter(|member| !member.fragment.is_from_site);
     let mut seen: Set<_> = from_logs.map(identity).collect();
-    members.retain(|member| !member.fragment.is_from_site || seen.insert(identity(member)));
+    let mut is_new =
+        |member: &Member| !member.fragment.is_from_site || seen.insert(identity(member));
+    members.retain(|member| member.head().place.is_appendix() || is_new(member));
+
+    // Two graders may say the very same of different runs.
+    let heads = members.iter().map(Member::head);
+    let logs = heads.filter(|head| !head.place.is_appendix());
+    let inputs_with_logs: Set<u64> = logs.map(|head| head.input).collect();
+    members.retain(|member| {
+        let head = member.head();
+        !head.place.is_appendix() || is_new(member) || inputs_with_logs.contains(&head.input)
+    });
+}
+
+/// Two files may have the same spans, and differ in what they say of them.
+fn identity(member: &Member) -> u64 {
+    let head = member.head();
+    let about = &head.about;
+    let task = about.task.as_ref().map(Id::key);
+    let verdict = (task, about.passed, about.score.map(f64::to_bits));
+    hash((
+        head.thread.key(),
+        member.fragment.body.0,
+        head.edition,
+        verdict,
+    ))
 }
 
 /// What the editions of one session have in common.

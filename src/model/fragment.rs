@@ -82,6 +82,13 @@ pub enum Place {
     Output,
 }
 
+impl Place {
+    /// It is no log, but tells of another's run.
+    pub fn is_appendix(self) -> bool {
+        matches!(self, Self::Report | Self::Output)
+    }
+}
+
 /// What assembly needs to know of a fragment's spans without loading them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outline {

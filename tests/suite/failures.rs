@@ -340,3 +340,24 @@ fn scorers_evaluations_and_test_cases_are_checks_with_their_reasons() {
     tested.ok("build --content none");
     assert!(!tested.all_text("site").contains("Wrong date"));
 }
+
+#[test]
+fn trials_at_one_path_of_several_inputs_keep_their_own_checks() {
+    let project = Project::new();
+    for (shard, check) in [("a", "test_x"), ("b", "test_x"), ("c", "test_y")] {
+        let output = format!("=== short test summary info ===\nFAILED t.py::{check} - no\n");
+        let log = trajectory(&[], Some(shard));
+        project.write(&format!("{shard}/t/result.json"), result(shard, json!({})));
+        project.write(&format!("{shard}/t/agent/trajectory.json"), log);
+        project.write(&format!("{shard}/t/verifier/test-stdout.txt"), output);
+        project.ok(&format!("build {shard} -o shards/{shard}"));
+    }
+    for inputs in ["a b c", "shards", "shards a b c"] {
+        let summary = project.summary(&format!("build {inputs}"));
+        let runs = summary["runs"].as_array().unwrap().iter();
+        let checks: Vec<Value> = runs.map(|run| each(&run["checks"], "name")).collect();
+        let expected = json!([["t.py::test_x"], ["t.py::test_x"], ["t.py::test_y"]]);
+        assert_eq!(json!(checks), expected, "{inputs}");
+        assert_eq!(summary["skipped"], json!([]), "{inputs}");
+    }
+}

@@ -108,8 +108,14 @@ fn every_attempt_is_paid_for_and_only_the_submitted_one_is_judged() {
         ("output.jsonl", lines(&[line(2)])),
         ("output.report.json", report.to_string()),
     ];
-    let summary = Project::with(&files).build();
+    let project = Project::with(&files);
+    let summary = project.build();
     assert_eq!(summary["totals"]["input_tokens"], 200);
     assert_eq!(each(&summary["runs"], "task"), json!([null, "t"]));
     assert_eq!(each(&summary["runs"], "passed"), json!([null, true]));
+
+    // With no text, the two copies of an attempt have the very same spans.
+    project.ok("build -o bare --content none");
+    let from_site = project.summary("build bare");
+    assert_eq!(each(&from_site["runs"], "passed"), json!([null, true]));
 }
