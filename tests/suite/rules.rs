@@ -115,8 +115,8 @@ fn largest_file() {
     assert_eq!(of_trial(&calls, DONE, "assert 1 == 2")["span_id"], "b");
 }
 
-/// The first suspect of a run with these commands, whose patch did not resolve its task.
-fn of_patch(commands: &[&str], patch: &str) -> Value {
+/// A run with these commands, whose patch did not resolve its task.
+fn with_patch(commands: &[&str], patch: &str) -> Project {
     let steps: Vec<Value> = commands
         .iter()
         .map(|action| json!({"action": action}))
@@ -130,7 +130,34 @@ fn of_patch(commands: &[&str], patch: &str) -> Value {
         ("t.traj", run.to_string()),
         ("t/report.json", report.to_string()),
     ];
-    Project::with(&files).build()["runs"][0]["suspects"][0]["span_id"].take()
+    Project::with(&files)
+}
+
+fn of_patch(commands: &[&str], patch: &str) -> Value {
+    with_patch(commands, patch).build()["runs"][0]["suspects"][0]["span_id"].take()
+}
+
+#[test]
+fn with_less_text_no_author_is_guessed() {
+    let project = with_patch(
+        &["echo a > fees.py", "exit"],
+        "+++ b/fees.py\n+    return days",
+    );
+    for level in ["preview", "none"] {
+        let summary = project.summary(&format!("build --content {level}"));
+        assert_eq!(summary["runs"][0]["suspects"], json!([]), "{level}");
+    }
+}
+
+#[test]
+fn with_no_text_a_file_that_is_written_whole_may_be_new() {
+    let run = |id: &str, passed: bool| {
+        let write = tool("Write", json!({"file_path": id, "content": "x"}), "done");
+        steps(id, judged("t", passed), &[write])
+    };
+    let project = Project::with_file("t.jsonl", run("a.py", true) + &run("b.py", false));
+    let summary = project.summary("build --content none");
+    assert_eq!(summary["runs"][1]["suspects"], json!([]));
 }
 
 #[test]

@@ -64,7 +64,10 @@ fn by_its_checks(run: &Transcript) -> Option<Clue<'_>> {
     if !has_evidence || !run.is_coding() {
         return None;
     }
-    let rules: &[Rule] = if run.patch.is_some() {
+    // What a run wrote is in text that may have been cut.
+    let rules: &[Rule] = if !run.is_whole {
+        &[work::stopped_short]
+    } else if run.patch.is_some() {
         &[
             work::stopped_short,
             patch::author_of_patch,

@@ -19,7 +19,7 @@ pub struct Transcript {
     pub(super) unchecked: Option<Text>,
     /// All that its verifier printed.
     pub(super) verifier_output: String,
-    /// What it handed in, if that was kept whole.
+    /// What it handed in, or as much of that as was kept.
     pub(super) patch: Option<String>,
     pub(super) needs_tools: bool,
     /// Whether all of its text was kept, so that what is not in it did not happen.
@@ -70,7 +70,7 @@ impl Transcript {
         {
             self.unchecked = Some(failure.message.clone());
         }
-        if self.is_whole && &*span.label == Span::PATCH {
+        if &*span.label == Span::PATCH {
             self.patch = Some(texts.get(span, Role::Result)?);
         } else if &*span.label == Span::VERIFIER_OUTPUT && run.about.passed != Some(true) {
             self.verifier_output += &Excerpt::read_all(run, texts, span, Role::Result)?.text;

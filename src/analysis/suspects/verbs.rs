@@ -65,6 +65,11 @@ pub fn is_editing_tool(name: &str) -> bool {
     is_bare && words.iter().any(|word| is_among(EDITING_WORDS, word))
 }
 
+/// Of an editing tool.
+pub fn writes_whole_files(name: &str) -> bool {
+    words_of_name(name).iter().any(|word| word == "write")
+}
+
 pub fn is_harness_tool(name: &str) -> bool {
     let words = words_of_name(name);
     words.iter().all(|word| is_among(HARNESS_WORDS, word))

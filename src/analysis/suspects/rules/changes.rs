@@ -6,6 +6,7 @@ use crate::analysis::suspects::arguments::Arguments;
 use crate::analysis::suspects::call::ToolCall;
 use crate::analysis::suspects::case::{Case, Clue};
 use crate::analysis::suspects::transcript::Transcript;
+use crate::analysis::suspects::verbs;
 use crate::analysis::suspects::writes::is_scratch;
 
 const OTHER_ARGUMENTS: &str = "was called with other arguments";
@@ -137,7 +138,8 @@ pub fn wrong_file<'a>(case: &Case, call: &'a ToolCall) -> Option<Clue<'a>> {
 fn is_edit_of_source(call: &ToolCall) -> bool {
     let mut writes = call.work.writes.iter();
     let is_new_or_scratch = writes.any(|write| write.is_whole || is_scratch(&write.path));
-    call.is_edit() && !call.failed() && !is_new_or_scratch
+    let may_be_new = call.arguments.is_none() && verbs::writes_whole_files(&call.span.label);
+    call.is_edit() && !call.failed() && !is_new_or_scratch && !may_be_new
 }
 
 /// By the path or, where that was not kept, by the hash of the tool and its path.

@@ -73,7 +73,7 @@ fn is_closing(call: &ToolCall) -> bool {
 /// It wrote nothing that could be the solution, and a check misses a file or the model gave up.
 pub fn nothing_written(run: &Transcript) -> Option<Clue<'_>> {
     let last = run.replies.last()?;
-    if !run.is_whole || solution_writes(run).next().is_some() {
+    if solution_writes(run).next().is_some() {
         return None;
     }
     let reason = if gives_up(last) {
