@@ -105,8 +105,8 @@ fn example<'a>(group: &FailureGroup<'a>, report: &Report<'a>) -> Markup {
         {
             (report.likely_cause(run), blame.span_id.as_ref())
         }
-        // The words before the error are those of the group.
-        (_, Some(blame)) if blame.reason.contains(": `") => {
+        // The words before the error are those of the group. Doing nothing gives no error.
+        (_, Some(blame)) if blame.reason.contains(": `") && blame.kind != Ending::NoAction => {
             let (_, error) = blame.reason.split_once(": `").unwrap_or_default();
             (format!("`{error}"), blame.span_id.as_ref())
         }

@@ -51,7 +51,8 @@ fn opening_words(message: &str) -> String {
 /// own in each task, and a scorer the same in all.
 pub fn of_check(check: &Check, is_test: bool) -> String {
     let line = check.first_line();
-    if misses_file(check) {
+    let names_file = line.contains(['/', '.']) || line.to_lowercase().contains("file");
+    if misses_file(check) && names_file {
         return "a check did not find a file".into();
     }
     match exception_type(line) {

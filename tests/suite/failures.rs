@@ -361,3 +361,19 @@ fn trials_at_one_path_of_several_inputs_keep_their_own_checks() {
         assert_eq!(summary["skipped"], json!([]), "{inputs}");
     }
 }
+
+#[test]
+fn only_a_missing_file_is_grouped_as_one() {
+    let pattern = |message: &str| {
+        let output = format!("=== short test summary info ===\nFAILED t.py::t - {message}\n");
+        failure(&trial(json!({}), &output))["pattern"].take()
+    };
+    assert_eq!(
+        pattern("AssertionError: /app/out does not exist"),
+        "a check did not find a file"
+    );
+    assert_eq!(
+        pattern("AssertionError: the user does not exist"),
+        "an assertion of a check failed"
+    );
+}
