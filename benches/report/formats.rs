@@ -57,7 +57,8 @@ fn text_samples() -> Result<Vec<String>> {
     }
 
     let inspect = "inspect/catalogue-smoke.json";
-    for name in ["claude-code", "dsh", "jaeger", inspect, "harbor", FLAT] {
+    let harbor = "harbor/reminder-mail__k3Vq8Zt";
+    for name in ["claude-code", "dsh", "jaeger", inspect, harbor, FLAT] {
         samples.push(name.to_owned());
     }
     Ok(samples)
