@@ -15,11 +15,11 @@ pub fn apply(reports: Vec<Member>, plans: &mut [Plan], notices: &mut Notices) {
     if reports.is_empty() {
         return;
     }
-    let mut runs_by_task = Map::<&Id, Vec<(usize, Location)>>::default();
+    let mut runs_by_task = Map::<&Id, Vec<(usize, &Head)>>::default();
     for (run, plan) in plans.iter().enumerate() {
         if let Some(task) = &plan.about.task {
-            let location = Location::of(plan.members[0].head());
-            runs_by_task.entry(task).or_default().push((run, location));
+            let head = plan.members[0].head();
+            runs_by_task.entry(task).or_default().push((run, head));
         }
     }
 
@@ -35,7 +35,7 @@ pub fn apply(reports: Vec<Member>, plans: &mut [Plan], notices: &mut Notices) {
             .as_ref()
             .and_then(|task| runs_by_task.get(task));
         let runs = runs.map_or(&[][..], Vec::as_slice);
-        match nearest(&Location::of(head), runs, folders.depth_of(head)) {
+        match nearest(head, runs, folders.depth_of(head)) {
             Ok((closeness, run)) => by_run.entry(run).or_default().push((closeness, report)),
             Err(_) if head.about.passed.is_none() => {}
             Err(why) => *unplaced.entry((head.file.clone(), why)).or_default() += 1,
@@ -77,13 +77,13 @@ fn judge(plan: &mut Plan, mut reports: Vec<(Closeness, Member)>) {
 
 /// The one run nearest to a report that shares `depth` folders with it, or why there is none.
 fn nearest(
-    report: &Location,
-    runs: &[(usize, Location)],
+    report: &Head,
+    runs: &[(usize, &Head)],
     depth: usize,
 ) -> Result<(Closeness, usize), &'static str> {
     let mut by_closeness: Vec<(Closeness, usize)> = runs
         .iter()
-        .map(|(run, location)| (report.closeness(location), *run))
+        .map(|&(run, head)| (Closeness::of(report, head), run))
         .collect();
     by_closeness.retain(|(closeness, _)| closeness.folders >= depth);
     by_closeness.sort_unstable();
@@ -119,12 +119,6 @@ fn folders_above(head: &Head) -> impl Iterator<Item = u64> {
     slashes.map(|(end, _)| hash((head.input, &head.file[..end])))
 }
 
-/// Where a file is.
-struct Location {
-    input: u64,
-    path: Text,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Closeness {
     is_same_input: bool,
@@ -137,25 +131,18 @@ struct Closeness {
     named_folders: usize,
 }
 
-impl Location {
-    fn of(head: &Head) -> Self {
-        Self {
-            input: head.input,
-            path: head.file.clone(),
-        }
-    }
-
-    fn closeness(&self, run: &Self) -> Closeness {
-        let is_same_input = self.input == run.input;
-        let names = self.path.split('/').zip(run.path.split('/'));
+impl Closeness {
+    fn of(report: &Head, run: &Head) -> Self {
+        let is_same_input = report.input == run.input;
+        let names = report.file.split('/').zip(run.file.split('/'));
         let folders = names.take_while(|(own, other)| is_same_input && own == other);
-        let own_words = words(&self.path);
-        let run_folders = split_folder(&run.path).0.split_terminator('/');
+        let own_words = words(&report.file);
+        let run_folders = split_folder(&run.file).0.split_terminator('/');
         let named = run_folders.filter(|folder| words(folder).is_subset(&own_words));
-        Closeness {
+        Self {
             is_same_input,
             folders: folders.count(),
-            shared_words: words(&run.path).intersection(&own_words).count(),
+            shared_words: words(&run.file).intersection(&own_words).count(),
             named_folders: named.count(),
         }
     }
