@@ -13,26 +13,33 @@ const LABEL: &str = "unattributed";
 
 /// The spans that it adds come after those of the threads.
 pub fn reconcile(threads: &[Thread], run: &mut Run) {
-    if threads.iter().all(|thread| totals_of(thread).is_empty()) {
+    let mut with_totals = Vec::new();
+    for (index, thread) in threads.iter().enumerate() {
+        let totals = totals_of(thread);
+        if !totals.is_empty() {
+            with_totals.push((index, totals));
+        }
+    }
+    if with_totals.is_empty() {
         return;
     }
     let families = Families::of(threads);
-    let mut stating: Vec<(usize, Vec<usize>)> = (0..threads.len())
-        .filter(|&index| !totals_of(&threads[index]).is_empty())
-        .map(|index| (index, families.from(index)))
+    let mut stating: Vec<_> = with_totals
+        .into_iter()
+        .map(|(index, totals)| (index, totals, families.from(index)))
         .collect();
     // A trial's total covers what its agent's own total has added.
-    stating.sort_by_key(|(_, family)| family.len());
+    stating.sort_by_key(|(_, _, family)| family.len());
 
     let mut added = Map::<usize, std::ops::Range<usize>>::default();
-    for (index, family) in stating {
+    for (index, totals, family) in stating {
         let mut rows = Vec::new();
         for member in family {
             rows.extend(threads[member].rows.clone());
             rows.extend(added.get(&member).cloned().unwrap_or_default());
         }
         let first = run.spans.len();
-        settle(&threads[index], &rows, run);
+        settle(&threads[index], &totals, &rows, run);
         added.insert(index, first..run.spans.len());
     }
 }
@@ -90,8 +97,7 @@ struct Account {
     rows: Vec<usize>,
 }
 
-fn settle(thread: &Thread, family_rows: &[usize], run: &mut Run) {
-    let totals = totals_of(thread);
+fn settle(thread: &Thread, totals: &[&StatedTotal], family_rows: &[usize], run: &mut Run) {
     let is_covered = |span: &Span| {
         let is_call = span.call.as_ref().is_some_and(|call| call.is_remainder);
         let is_call = is_call || span.kind == Kind::Model;
@@ -100,7 +106,7 @@ fn settle(thread: &Thread, family_rows: &[usize], run: &mut Run) {
     let mut rows = family_rows.to_vec();
     rows.retain(|&row| is_covered(&run.spans[row]));
 
-    let parent = parent_of_remainder(&totals, thread, run);
+    let parent = parent_of_remainder(totals, thread, run);
     let ends = family_rows.iter().map(|&row| run.spans[row].end);
     let time = ends.max().unwrap_or(0);
     let is_added_up = matches!(
