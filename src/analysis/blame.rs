@@ -194,10 +194,13 @@ impl<'r> End<'r> {
     }
 
     fn stopped_with(&self, words: &[&str]) -> Option<&'r Span> {
-        let code = self.stopped?.failure.as_ref()?.code.to_lowercase();
+        if self.last_call.is_some_and(Span::failed) {
+            return None;
+        }
+        let stopped = self.stopped?;
+        let code = stopped.failure.as_ref()?.code.to_lowercase();
         let has_word = words.iter().any(|word| code.contains(word));
-        self.stopped
-            .filter(|_| has_word && !self.last_call.is_some_and(Span::failed))
+        has_word.then_some(stopped)
     }
 
     fn setup(&self) -> Option<Blame> {
@@ -297,14 +300,19 @@ impl<'r> End<'r> {
 
     fn checks(&self) -> Option<Blame> {
         let run = self.run;
+        if run.about.passed.is_none() {
+            return self.unchecked();
+        }
         let output = run
             .spans
             .iter()
             .find(|span| &*span.label == Span::VERIFIER_OUTPUT);
         let mut failed = run.checks.iter().filter(|check| !check.passed);
         let count = failed.clone().count();
-        let Some(first) = failed.next().filter(|_| run.about.passed.is_some()) else {
-            return self.unchecked().or_else(|| self.unnamed_checks(output?));
+        let Some(first) = failed.next() else {
+            return self
+                .unchecked()
+                .or_else(|| output.map(Self::unnamed_checks));
         };
         let reason = match run.checks.len() {
             1 => "Its check failed.".into(),
@@ -314,11 +322,10 @@ impl<'r> End<'r> {
         Some(blame.grouped_as(&gist::of_check(first, run.needs_tools)))
     }
 
-    fn unnamed_checks(&self, output: &Span) -> Option<Blame> {
-        self.run.about.passed?;
+    fn unnamed_checks(output: &Span) -> Blame {
         let reason = "The verifier failed it, and names no failed check.";
         let blame = Blame::new(Ending::ChecksFailed, Culprit::Unknown, Some(output), reason);
-        Some(blame.grouped_as("the verifier names no failed check"))
+        blame.grouped_as("the verifier names no failed check")
     }
 
     fn unknown(&self) -> Blame {

@@ -94,15 +94,18 @@ impl<'a> Report<'a> {
 
     /// Of all runs of the batch that failed or ended in an error.
     pub fn failure_groups(&self) -> Vec<FailureGroup<'a>> {
-        let failed = self.runs.iter().filter(|run| run.blame.is_some());
-        failure_groups::group(failed, self)
+        failure_groups::group(self.failed_runs(), self)
+    }
+
+    fn failed_runs(&self) -> impl Iterator<Item = &'a Summary> {
+        self.runs.iter().filter(|run| run.blame.is_some())
     }
 
     /// The same, unless those of the regressions have all of the runs.
     pub fn failures_beyond(&self, regressions: &[FailureGroup]) -> Option<Vec<FailureGroup<'a>>> {
         let listed = regressions.iter().flat_map(|group| &group.runs);
-        let failed = self.runs.iter().filter(|run| run.blame.is_some());
-        let has_more = failed.count() > listed.filter(|run| run.blame.is_some()).count();
+        let listed = listed.filter(|run| run.blame.is_some());
+        let has_more = self.failed_runs().count() > listed.count();
         has_more.then(|| self.failure_groups())
     }
 

@@ -11,9 +11,9 @@ use crate::model::units::{self, grouped, plural};
 use crate::model::{Call, Check, Kind, Run, Span, Totals};
 use crate::redact::{one_line, shorten};
 
-/// Deeper spans are indented no further.
 const MOST_CHECKS: usize = 20;
 const LONGEST_MESSAGE: usize = 200;
+/// Deeper spans are indented no further.
 const DEEPEST: usize = 40;
 
 const CALLS_HEADING: &str = "turn step try       input  cache read cache write      output        \

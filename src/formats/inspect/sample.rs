@@ -61,14 +61,16 @@ fn thread_id(sample: &Sample) -> String {
 
 /// The totals are of the last attempt alone.
 fn record_totals(sample: &Sample, root: SpanRef, recorder: &mut Recorder) {
-    let first_time = sample.events.first().map(|first| first.timestamp.time());
-    let from = first_time.filter(|_| !sample.error_retries.is_empty());
+    let from = match sample.events.first() {
+        Some(first) if !sample.error_retries.is_empty() => first.timestamp.time(),
+        _ => 0,
+    };
     for (model, usage) in sample.model_usage.iter() {
         recorder.span(root).state_total(&Total {
             model: model.to_string(),
             usage: usage.reported(),
             billing: Billing::estimated(usage.total_cost.billed()),
-            from: from.unwrap_or(0),
+            from,
             ..Total::default()
         });
     }
